@@ -1,0 +1,3 @@
+//! The ELF file that holds a DPU program.
+
+pub mod abi;

@@ -1,0 +1,12 @@
+//! The UPMEM DPU instruction set, and the executable format that linker and loader share.
+
+mod chip;
+mod condition;
+pub mod executable;
+mod instruction;
+mod register;
+
+pub use chip::{Chip, UnknownChip};
+pub use condition::Condition;
+pub use instruction::*;
+pub use register::{Constant, Dest, Pair, Reg, Source};
