@@ -1,5 +1,7 @@
 //! Condition codes.
 
+use std::fmt;
+
 /// What a jump or set shape tests. `x` is the instruction's result and `a` its first source.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
 pub enum Condition {
@@ -77,4 +79,68 @@ pub enum Condition {
     Small,
     /// Not `small`.
     Large,
+}
+
+/// Every condition but `ncN`, with its name and beside its opposite.
+const OPPOSITES: [[(Condition, &str); 2]; 18] = {
+    use Condition::*;
+    [
+        [(False, "false"), (True, "true")],
+        [(Z, "z"), (Nz, "nz")],
+        [(Xz, "xz"), (Xnz, "xnz")],
+        [(Pl, "pl"), (Mi, "mi")],
+        [(E, "e"), (O, "o")],
+        [(Sz, "sz"), (Snz, "snz")],
+        [(Spl, "spl"), (Smi, "smi")],
+        [(Se, "se"), (So, "so")],
+        [(Ov, "ov"), (Nov, "nov")],
+        [(Geu, "geu"), (Ltu, "ltu")],
+        [(Leu, "leu"), (Gtu, "gtu")],
+        [(Lts, "lts"), (Ges, "ges")],
+        [(Les, "les"), (Gts, "gts")],
+        [(Xleu, "xleu"), (Xgtu, "xgtu")],
+        [(Xles, "xles"), (Xgts, "xgts")],
+        [(Sh32, "sh32"), (Nsh32, "nsh32")],
+        [(Max, "max"), (Nmax, "nmax")],
+        [(Small, "small"), (Large, "large")],
+    ]
+};
+
+impl Condition {
+    /// The condition that holds exactly when this one does not; `ncN` has none.
+    ///
+    /// An instruction that can test a condition cannot always test its opposite.
+    pub fn opposite(self) -> Option<Self> {
+        OPPOSITES.iter().find_map(|&[(first, _), (second, _)]| {
+            (self == first).then_some(second).or((self == second).then_some(first))
+        })
+    }
+
+    #[expect(dead_code)]
+    pub(crate) fn from_name(name: &str) -> Option<Self> {
+        match name {
+            "t" => Some(Self::True),
+            "eq" => Some(Self::Z),
+            "neq" => Some(Self::Nz),
+            "nsz" => Some(Self::Snz),
+            "c" => Some(Self::Geu),
+            "nc" => Some(Self::Ltu),
+            _ => match name.strip_prefix("nc") {
+                Some(bit) => (5..=14).find(|n| n.to_string() == bit).map(Self::NoCarryInto),
+                None => {
+                    OPPOSITES.iter().flatten().find(|entry| entry.1 == name).map(|entry| entry.0)
+                }
+            },
+        }
+    }
+}
+
+impl fmt::Display for Condition {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        if let Self::NoCarryInto(bit) = self {
+            return write!(f, "nc{bit}");
+        }
+        let named = OPPOSITES.iter().flatten().find(|entry| entry.0 == *self);
+        f.write_str(named.expect("every other condition has an opposite").1)
+    }
 }

@@ -1,11 +1,26 @@
 //! Instructions as values. Each valid word has exactly one such value, and the other way round;
 //! a value whose combination of operands the hardware lacks fails to encode.
 
+use crate::executable::abi::{INSTRUCTION_BYTES, IRAM_BASE};
 use crate::{Condition, Dest, Pair, Reg, Source};
 
 /// An instruction index in IRAM. Jump targets, return addresses and function pointers are these.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Hash, PartialOrd, Ord)]
 pub struct Pc(pub u16);
+
+impl Pc {
+    /// The address by which symbols, segments and DWARF name this instruction.
+    pub const fn elf_address(self) -> u32 {
+        IRAM_BASE + self.0 as u32 * INSTRUCTION_BYTES
+    }
+
+    /// The instruction that starts at this ELF address, if one can.
+    pub fn from_elf_address(address: u32) -> Option<Self> {
+        let offset = address.checked_sub(IRAM_BASE)?;
+        let index = u16::try_from(offset / INSTRUCTION_BYTES).ok()?;
+        offset.is_multiple_of(INSTRUCTION_BYTES).then_some(Self(index))
+    }
+}
 
 /// A conditional jump that rides on another instruction.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]

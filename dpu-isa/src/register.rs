@@ -1,5 +1,7 @@
 //! Registers, as sources and as destinations.
 
+use std::fmt;
+
 /// A general register, `r0` to `r23`.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, PartialOrd, Ord)]
 pub struct Reg(u8);
@@ -70,6 +72,21 @@ pub enum Constant {
     Id8,
 }
 
+impl Constant {
+    const ALL: [Self; 8] =
+        [Self::Zero, Self::One, Self::Lneg, Self::Mneg, Self::Id, Self::Id2, Self::Id4, Self::Id8];
+    const NAMES: [&str; 8] = ["zero", "one", "lneg", "mneg", "id", "id2", "id4", "id8"];
+
+    const fn name(self) -> &'static str {
+        Self::NAMES[(self as u8 - Reg::COUNT) as usize]
+    }
+
+    #[expect(dead_code)]
+    pub(crate) fn from_name(name: &str) -> Option<Self> {
+        Self::ALL.into_iter().find(|constant| constant.name() == name)
+    }
+}
+
 /// Any of the 32 registers, as `ra` names them.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
 pub enum Source {
@@ -82,6 +99,23 @@ pub enum Source {
 impl Source {
     /// The register `zero`.
     pub const ZERO: Self = Self::Constant(Constant::Zero);
+
+    /// The register with this number, if there is one.
+    pub const fn new(number: u8) -> Option<Self> {
+        match number {
+            0..Reg::COUNT => Some(Self::Reg(Reg(number))),
+            Reg::COUNT..32 => Some(Self::Constant(Constant::ALL[(number - Reg::COUNT) as usize])),
+            _ => None,
+        }
+    }
+
+    /// The general register that this is, if it is one.
+    pub const fn reg(self) -> Option<Reg> {
+        match self {
+            Self::Reg(reg) => Some(reg),
+            Self::Constant(_) => None,
+        }
+    }
 
     /// The register's number, 0 to 31.
     pub const fn number(self) -> u8 {
@@ -117,8 +151,56 @@ pub enum Dest {
     Unsigned(Pair),
 }
 
+impl Dest {
+    /// The pair that the result is extended into, if it is.
+    pub const fn pair(self) -> Option<Pair> {
+        match self {
+            Self::Signed(pair) | Self::Unsigned(pair) => Some(pair),
+            Self::Zero | Self::Reg(_) => None,
+        }
+    }
+}
+
 impl From<Reg> for Dest {
     fn from(reg: Reg) -> Self {
         Self::Reg(reg)
+    }
+}
+
+impl fmt::Display for Reg {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        write!(f, "r{}", self.0)
+    }
+}
+
+impl fmt::Display for Pair {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        write!(f, "d{}", self.0)
+    }
+}
+
+impl fmt::Display for Constant {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        f.write_str(self.name())
+    }
+}
+
+impl fmt::Display for Source {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        match self {
+            Self::Reg(reg) => reg.fmt(f),
+            Self::Constant(constant) => constant.fmt(f),
+        }
+    }
+}
+
+/// The operand alone: `.s` and `.u` are part of the mnemonic.
+impl fmt::Display for Dest {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        match self {
+            Self::Zero => Constant::Zero.fmt(f),
+            Self::Reg(reg) => reg.fmt(f),
+            Self::Signed(pair) | Self::Unsigned(pair) => pair.fmt(f),
+        }
     }
 }
