@@ -1,0 +1,175 @@
+//! The `RUSTC_WRAPPER` of kernel builds. It lives in `bin/` of the DPU sysroot.
+//!
+//! `RUSTFLAGS` could not do its job: they are the same for every crate, cannot take back a flag of
+//! cargo's, and would need `RUSTC_BOOTSTRAP` where build scripts and macros for the host see it.
+
+use std::{
+    env,
+    fs::OpenOptions,
+    io::{self, Write},
+    path::Path,
+    process::{Command, ExitCode},
+};
+
+/// Options of `-C` that are ours to choose, whatever the user's profile says.
+const OVERRIDDEN: &[&str] = &[
+    "codegen-units",
+    "debuginfo",
+    "embed-bitcode",
+    "incremental",
+    "linker",
+    "linker-plugin-lto",
+    "lto",
+    "metadata",
+    "opt-level",
+    "panic",
+    "split-debuginfo",
+    "strip",
+];
+
+/// The linker runs every LLVM pass. The level only selects rustc's MIR passes and attributes.
+const CODEGEN: &[&str] = &[
+    "-Copt-level=3",
+    "-Cno-prepopulate-passes",
+    "-Clto=off",
+    "-Ccodegen-units=1",
+    "-Cdebuginfo=line-tables-only",
+    "-Cpanic=abort",
+];
+
+/// Holds the root of the workspace being built.
+const WORKSPACE: &str = "DPU_BUILD_WORKSPACE";
+
+fn main() -> io::Result<ExitCode> {
+    let mut arguments = env::args().skip(1);
+    let mut rustc = Command::new(arguments.next().ok_or(io::Error::other("no rustc to run"))?);
+    let arguments: Vec<String> = arguments.collect();
+
+    if value(&arguments, "--target").is_some_and(|target| target.starts_with("dpu-")) {
+        configure_for_dpu(&mut rustc, &arguments)?;
+    } else {
+        rustc.args(&arguments);
+    }
+    if !rustc.status()?.success() {
+        return Ok(ExitCode::FAILURE);
+    }
+    tie_to_workspace(&arguments)?;
+    Ok(ExitCode::SUCCESS)
+}
+
+fn configure_for_dpu(rustc: &mut Command, arguments: &[String]) -> io::Result<()> {
+    let shim = env::current_exe()?;
+    let sysroot = shim.ancestors().nth(2).ok_or(io::Error::other("the shim is in no sysroot"))?;
+    let linker = shim.with_file_name("linker-shim");
+    rustc.args(without_overridden(arguments)).args(CODEGEN).arg("--sysroot").arg(sysroot);
+    rustc.arg(format!("-Clinker={}", linker.display()));
+
+    // Custom targets are unstable. The language stays stable unless the caller unlocked it.
+    if env::var_os("RUSTC_BOOTSTRAP").is_none() {
+        rustc.arg("-Zallow-features=");
+    }
+    rustc.env("RUSTC_BOOTSTRAP", "1").arg("-Zunstable-options");
+
+    let remap = |from: &Path, to: &str| format!("--remap-path-prefix={}={to}", from.display());
+    let Ok(package) = env::var("CARGO_PKG_NAME") else {
+        rustc.arg(remap(&env::current_dir()?, ""));
+        return Ok(());
+    };
+    let root = env::var("CARGO_MANIFEST_DIR").unwrap_or_default();
+    rustc.arg("--remap-path-scope=object").arg(if is_in_workspace(arguments) {
+        remap(&env::current_dir()?, "")
+    } else {
+        remap(root.as_ref(), &package)
+    });
+    if let Some(generated) = env::var_os("OUT_DIR") {
+        rustc.arg(remap(generated.as_ref(), &format!("{package}/out")));
+    }
+
+    // Symbol names hash this. Cargo's own value depends on where path dependencies lie.
+    let version = env::var("CARGO_PKG_VERSION").unwrap_or_default();
+    let origin = match root.split_once("/git/checkouts/") {
+        Some((_, revision)) => revision,
+        None if value(arguments, "--cap-lints").is_some() => "registry",
+        None => "path",
+    };
+    rustc.arg(format!("-Cmetadata={package}@{version}@{origin}"));
+    Ok(())
+}
+
+fn without_overridden(arguments: &[String]) -> Vec<String> {
+    let mut kept = Vec::new();
+    let mut is_optimised = false;
+    let mut sets_assertions = false;
+    let mut arguments = arguments.iter();
+    while let Some(argument) = arguments.next() {
+        let option = match argument.strip_prefix("-C") {
+            Some("") => arguments.next().map_or("", String::as_str),
+            Some(option) => option,
+            None if argument.starts_with("--sysroot=") => continue,
+            None => {
+                kept.push(argument.clone());
+                continue;
+            }
+        };
+        let name = option.split_once('=').map_or(option, |(name, _)| name);
+        is_optimised |= name == "opt-level" && option != "opt-level=0";
+        sets_assertions |= name == "debug-assertions";
+        if !OVERRIDDEN.contains(&name) {
+            kept.push(format!("-C{option}"));
+        }
+    }
+    // Cargo leaves assertions to rustc's default, which follows the level that we replace.
+    if !is_optimised && !sets_assertions {
+        kept.push("-Cdebug-assertions=on".to_owned());
+    }
+    kept
+}
+
+/// Cargo knows a workspace's packages by name and relative path, so in a shared target directory
+/// it would take one workspace's `kernel` for another's. This makes it rebuild instead.
+fn tie_to_workspace(arguments: &[String]) -> io::Result<()> {
+    let suffix = arguments.iter().find_map(|argument| argument.strip_prefix("extra-filename="));
+    if let Ok(workspace) = env::var(WORKSPACE)
+        && is_in_workspace(arguments)
+        && let Some(suffix) = suffix
+        && let Some(name) = value(arguments, "--crate-name")
+        && let Some(directory) = value(arguments, "--out-dir")
+    {
+        let dep_info = Path::new(directory).join(format!("{name}{suffix}.d"));
+        let workspace = workspace.replace('\\', r"\\").replace('\n', r"\n");
+        let mut dep_info = OpenOptions::new().append(true).open(dep_info)?;
+        writeln!(dep_info, "# env-dep:{WORKSPACE}={workspace}")?;
+    }
+    Ok(())
+}
+
+/// Cargo gives the sources under the workspace's root relative paths, and all others absolute ones.
+fn is_in_workspace(arguments: &[String]) -> bool {
+    arguments.iter().find(|a| a.ends_with(".rs")).is_some_and(|a| Path::new(a).is_relative())
+}
+
+fn value<'a>(arguments: &'a [String], option: &str) -> Option<&'a str> {
+    arguments.windows(2).find(|pair| pair[0] == option).map(|pair| pair[1].as_str())
+}
+
+#[cfg(test)]
+mod tests {
+    fn filtered(arguments: &str) -> String {
+        let arguments: Vec<_> = arguments.split(' ').map(String::from).collect();
+        super::without_overridden(&arguments).join(" ")
+    }
+
+    #[test]
+    fn drops_the_profile_but_not_its_checks() {
+        assert_eq!(
+            filtered("a.rs -C opt-level=z -C lto -Cstrip=symbols -C overflow-checks=on"),
+            "a.rs -Coverflow-checks=on"
+        );
+    }
+
+    #[test]
+    fn spells_out_the_assertions_of_level_zero() {
+        assert_eq!(filtered("a.rs -C debuginfo=2"), "a.rs -Cdebug-assertions=on");
+        assert_eq!(filtered("a.rs -C debug-assertions=off"), "a.rs -Cdebug-assertions=off");
+    }
+}
