@@ -1,0 +1,68 @@
+//! The procedural macros behind `dpu-rt` and `defmt-lite`. Use them through those crates, which
+//! document them.
+
+mod entry;
+mod log;
+mod options;
+mod plain;
+mod variable;
+
+use proc_macro::TokenStream;
+
+use variable::Memory;
+
+/// See `docs/kernels.md` for a whole kernel.
+#[proc_macro_attribute]
+pub fn entry(options: TokenStream, item: TokenStream) -> TokenStream {
+    or_unchanged(entry::expand(options.into(), item.clone().into()), item)
+}
+
+/// The static's type `T` becomes `Host<T>`.
+#[proc_macro_attribute]
+pub fn host(options: TokenStream, item: TokenStream) -> TokenStream {
+    variable::expand(Memory::Wram, options.into(), item.into()).into()
+}
+
+/// The static's type `T` becomes `Mram<T>`.
+#[proc_macro_attribute]
+pub fn mram(options: TokenStream, item: TokenStream) -> TokenStream {
+    variable::expand(Memory::Mram, options.into(), item.into()).into()
+}
+
+/// Implements `Plain` for a `repr(C)` struct of plain fields that has no padding.
+#[proc_macro_derive(Plain)]
+pub fn derive_plain(item: TokenStream) -> TokenStream {
+    plain::expand(item.into()).unwrap_or_else(syn::Error::into_compile_error).into()
+}
+
+#[doc(hidden)]
+#[proc_macro]
+pub fn log(input: TokenStream) -> TokenStream {
+    log::expand(input.into())
+        .unwrap_or_else(|error| {
+            // The block makes several errors one expression.
+            let errors = error.into_compile_error();
+            quote::quote!({ #errors })
+        })
+        .into()
+}
+
+/// Keeps a refused item, so that its uses cause no further errors.
+fn or_unchanged(
+    expansion: syn::Result<proc_macro2::TokenStream>,
+    item: TokenStream,
+) -> TokenStream {
+    match expansion {
+        Ok(expansion) => expansion.into(),
+        Err(error) => [error.into_compile_error().into(), item].into_iter().collect(),
+    }
+}
+
+/// Fails with all of `errors`, each on its own span.
+fn refuse_all(errors: impl IntoIterator<Item = syn::Error>) -> syn::Result<()> {
+    let combined = errors.into_iter().reduce(|mut all, error| {
+        all.combine(error);
+        all
+    });
+    combined.map_or(Ok(()), Err)
+}
