@@ -116,7 +116,6 @@ impl Condition {
         })
     }
 
-    #[expect(dead_code)]
     pub(crate) fn from_name(name: &str) -> Option<Self> {
         match name {
             "t" => Some(Self::True),

@@ -81,7 +81,6 @@ impl Constant {
         Self::NAMES[(self as u8 - Reg::COUNT) as usize]
     }
 
-    #[expect(dead_code)]
     pub(crate) fn from_name(name: &str) -> Option<Self> {
         Self::ALL.into_iter().find(|constant| constant.name() == name)
     }
