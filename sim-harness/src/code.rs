@@ -1,0 +1,57 @@
+//! IRAM, and its contents in decoded form.
+
+use dpu_isa::{Chip, Instruction, Pc, executable::abi::INSTRUCTION_BYTES};
+
+use crate::{FaultKind, Memory, OutOfRange, memory::span, operation::Operation};
+
+const WORD: usize = INSTRUCTION_BYTES as usize;
+
+/// What IRAM holds where nothing was written. It is no instruction.
+const BLANK: [u8; WORD] = [0xFF; WORD];
+
+#[derive(Clone)]
+pub(crate) struct Code {
+    words: Box<[[u8; WORD]]>,
+    /// One for each word up to the last that was written.
+    operations: Vec<Operation>,
+}
+
+impl Code {
+    pub fn new(chip: Chip) -> Self {
+        Self { words: vec![BLANK; chip.iram_instructions() as usize].into(), operations: Vec::new() }
+    }
+
+    pub fn operations(&self) -> &[Operation] {
+        &self.operations
+    }
+
+    pub fn get(&self, address: u32, bytes: usize) -> Result<&[u8], OutOfRange> {
+        let all = self.words.as_flattened();
+        Ok(&all[span(Memory::Iram, all.len(), address, bytes)?])
+    }
+
+    /// A word that cannot be run is an error only once a tasklet reaches it.
+    pub fn write(&mut self, address: u32, bytes: &[u8]) -> Result<(), OutOfRange> {
+        let span = span(Memory::Iram, self.words.len() * WORD, address, bytes.len())?;
+        let changed = span.start / WORD..span.end.div_ceil(WORD);
+        self.words.as_flattened_mut()[span].copy_from_slice(bytes);
+        self.operations.resize(self.operations.len().max(changed.end), Operation::INVALID);
+        for index in changed {
+            let instruction = Instruction::decode(u64::from_le_bytes(self.words[index])).ok();
+            self.operations[index] =
+                instruction.and_then(Operation::decode).unwrap_or(Operation::INVALID);
+        }
+        Ok(())
+    }
+
+    /// Why the word at `pc` became [`Operation::INVALID`].
+    pub fn why_invalid(&self, pc: Pc) -> FaultKind {
+        match self.words[usize::from(pc.0)] {
+            BLANK => FaultKind::NoCode(pc),
+            word => {
+                let word = u64::from_le_bytes(word);
+                Instruction::decode(word).map_or(FaultKind::InvalidWord(word), FaultKind::Unsupported)
+            }
+        }
+    }
+}

@@ -1,0 +1,127 @@
+//! One DPU, as its host sees it.
+
+use std::{fmt, sync::Arc};
+
+use dpu_isa::{Chip, Pc, Reg};
+
+use crate::{
+    Image, Memory, Observer, OutOfRange, Run, TaskletId, Timing,
+    code::Code,
+    counter::Counters,
+    garbage::Garbage,
+    launch::Launch,
+    memory::{Mram, Wram},
+    tasklet::{Slot, Tasklet},
+};
+
+/// A simulated DPU. All its state persists from launch to launch.
+#[derive(Clone)]
+pub struct Dpu {
+    pub(crate) chip: Chip,
+    pub(crate) timing: Timing,
+    pub(crate) code: Arc<Code>,
+    /// Where finished tasklets rest. Without it every stopped tasklet counts as finished.
+    pub(crate) end: Option<Pc>,
+    pub(crate) wram: Wram,
+    pub(crate) mram: Mram,
+    pub(crate) tasklets: Box<[Tasklet]>,
+    pub(crate) atomic_bits: [bool; 256],
+    pub(crate) run_bits: u64,
+    pub(crate) counters: Counters,
+    garbage: Garbage,
+}
+
+impl Dpu {
+    /// A newly allocated DPU of the image's chip, with the image loaded. Its registers, flags and all
+    /// memory outside the image hold garbage that depends only on `seed`.
+    pub fn new(image: &Image, seed: u64) -> Self {
+        let mut dpu = Self::allocate(image, Timing::default(), Garbage::new(seed));
+        dpu.load(image);
+        dpu
+    }
+
+    fn allocate(image: &Image, timing: Timing, garbage: Garbage) -> Self {
+let chip = image.chip();
+        let tasklet = |id| Tasklet::new(TaskletId(id), garbage.fork(2 + u64::from(id)));
+        Self {
+            chip,
+            timing,
+            code: image.code(),
+            end: None,
+            wram: Wram::new(chip.wram_bytes(), garbage.fork(0)),
+            mram: Mram::new(chip.mram_bytes(), garbage.fork(1)),
+            tasklets: (0..chip.tasklets() as u8).map(tasklet).collect(),
+            atomic_bits: [false; 256],
+            run_bits: 0,
+            counters: Counters::default(),
+            garbage,
+        }
+    }
+
+    /// Replaces the code and writes the image's data. As on hardware, all else stays: other memory, registers,
+    /// atomic bits and counters. An image for the other chip gets a newly allocated DPU of that chip.
+    pub fn load(&mut self, image: &Image) {
+        if image.chip() != self.chip {
+            *self = Self::allocate(image, self.timing, self.garbage);
+        }
+        image.install(self);
+    }
+
+    /// Changes the cycle model for later launches.
+    pub fn set_timing(&mut self, timing: Timing) {
+        self.timing = timing;
+    }
+
+    /// Boots tasklet 0 at instruction 0, and runs until the launch ends. No instruction issues
+    /// after `cycle_limit` cycles.
+    pub fn launch(&mut self, cycle_limit: u64) -> Run {
+        self.launch_observed(cycle_limit, &mut ())
+    }
+
+    /// Launches as [`launch`](Self::launch) does, and tells `observer` what happens.
+    pub fn launch_observed(&mut self, cycle_limit: u64, observer: &mut impl Observer) -> Run {
+        Launch::new(self, observer, cycle_limit).run()
+    }
+
+    /// Fills `out` from `address` on. Any alignment will do.
+    pub fn read(&self, memory: Memory, address: u32, out: &mut [u8]) -> Result<(), OutOfRange> {
+        match memory {
+            Memory::Iram => self.code.get(address, out.len()).map(|from| out.copy_from_slice(from)),
+            Memory::Wram => self.wram.get(address, out.len()).map(|from| out.copy_from_slice(from)),
+            Memory::Mram => self.mram.read(address, out),
+        }
+    }
+
+    /// Writes `bytes` from `address` on, or nothing if they do not fit. Any alignment will do.
+    pub fn write(&mut self, memory: Memory, address: u32, bytes: &[u8]) -> Result<(), OutOfRange> {
+        match memory {
+            Memory::Iram => Arc::make_mut(&mut self.code).write(address, bytes),
+            Memory::Wram => {
+                self.wram.get_mut(address, bytes.len()).map(|to| to.copy_from_slice(bytes))
+            }
+            Memory::Mram => self.mram.write(address, bytes),
+        }
+    }
+
+    /// The general registers of a tasklet, if the chip has it.
+    pub fn registers(&self, tasklet: TaskletId) -> Option<[u32; Reg::COUNT as usize]> {
+        let tasklet = self.tasklets.get(usize::from(tasklet.0))?;
+        Some(std::array::from_fn(|number| tasklet.get(Slot(number as u8))))
+    }
+
+    /// The host memory that MRAM takes. Only written pages take any.
+    pub fn resident_mram_bytes(&self) -> usize {
+        self.mram.resident_bytes()
+    }
+
+    /// The RUN bits that belong to tasklets.
+    pub(crate) fn tasklet_mask(&self) -> u64 {
+        (1 << self.tasklets.len()) - 1
+    }
+}
+
+impl fmt::Debug for Dpu {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        f.debug_struct("Dpu").field("chip", &self.chip).finish_non_exhaustive()
+    }
+}

@@ -1,0 +1,47 @@
+//! The seam through which tools watch a launch.
+
+use dpu_isa::{BitOp, DmaOp, Pc};
+
+use crate::TaskletId;
+
+/// A DMA transfer, as the engine carries it out.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[non_exhaustive]
+pub struct Transfer {
+    /// The direction.
+    pub op: DmaOp,
+    /// The byte address in WRAM, or in IRAM for `ldmai`.
+    pub local: u32,
+    /// The byte address in MRAM.
+    pub mram: u32,
+    /// The length.
+    pub bytes: u32,
+}
+
+/// Receives the events of a launch in the order in which they take effect. All events up to the next
+/// [`issue`](Self::issue) belong to the same instruction.
+///
+/// The interpreter is compiled for each observer, so a method that is left empty costs nothing.
+#[allow(unused_variables, reason = "the names document the parameters")]
+pub trait Observer {
+    /// `tasklet` is about to execute the instruction at `pc`.
+    fn issue(&mut self, cycle: u64, tasklet: TaskletId, pc: Pc) {}
+
+    /// It read WRAM.
+    fn load(&mut self, address: u32, bytes: u32) {}
+
+    /// It wrote WRAM.
+    fn store(&mut self, address: u32, bytes: u32) {}
+
+    /// It asked for a transfer, which will be over at the cycle `done`.
+    fn dma(&mut self, transfer: Transfer, done: u64) {}
+
+    /// It operated on an atomic bit or a RUN bit.
+    fn bit(&mut self, op: BitOp, index: u8, was_set: bool) {}
+
+    /// It stopped itself.
+    fn stop(&mut self) {}
+}
+
+/// Watches nothing.
+impl Observer for () {}

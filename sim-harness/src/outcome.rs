@@ -1,0 +1,121 @@
+//! How a launch ends.
+
+use std::fmt;
+
+use dpu_isa::{Instruction, Pc};
+
+use crate::{OutOfRange, TaskletId};
+
+/// The result of a launch.
+#[derive(Clone, Debug, PartialEq, Eq)]
+#[non_exhaustive]
+pub struct Run {
+    /// How it ended.
+    pub outcome: Outcome,
+    /// The instructions that all tasklets issued, turns of spin loops included.
+    pub instructions: u64,
+    /// The cycles that it took.
+    pub cycles: u64,
+}
+
+/// How a launch ended.
+#[derive(Clone, Debug, PartialEq, Eq)]
+#[non_exhaustive]
+pub enum Outcome {
+    /// Every tasklet that started has reached the program's end.
+    Finished,
+    /// One tasklet halted the DPU.
+    Fault(Fault),
+    /// These tasklets have not finished, and none of them can ever go on.
+    Deadlock(Vec<TaskletState>),
+    /// These tasklets had not finished at the cycle limit.
+    CycleLimit(Vec<TaskletState>),
+}
+
+/// An instruction that halted the DPU. It had no effect.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[non_exhaustive]
+pub struct Fault {
+    /// The tasklet that issued it.
+    pub tasklet: TaskletId,
+    /// The instruction itself. (Hardware leaves the PC one further.)
+    pub pc: Pc,
+    /// What was wrong.
+    pub kind: FaultKind,
+}
+
+/// Why an instruction halted the DPU. The first three are the hardware's faults; what hardware does
+/// in the other cases is not known.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, thiserror::Error)]
+#[non_exhaustive]
+pub enum FaultKind {
+    /// A `fault` instruction with this code.
+    #[error("fault {0}")]
+    Raised(i32),
+    /// A load or store that is misaligned or outside WRAM.
+    #[error(
+        "memory fault: the {bytes}-byte {} at {address:#x} is {}",
+        if *.store { "store" } else { "load" },
+        if .address.is_multiple_of(*.bytes) { "outside WRAM" } else { "misaligned" }
+    )]
+    Memory {
+        /// The WRAM address.
+        address: u32,
+        /// The size of the access.
+        bytes: u32,
+        /// Whether it was a store.
+        store: bool,
+    },
+    /// A transfer that leaves one of its memories.
+    #[error("DMA fault: {0}")]
+    Dma(OutOfRange),
+    /// Control reached an index at which no instruction was loaded.
+    #[error("control went to instruction {}, where no code is loaded", .0.0)]
+    NoCode(Pc),
+    /// A word that encodes no instruction.
+    #[error("the word {0:#018x} is not an instruction")]
+    InvalidWord(u64),
+    /// An instruction whose effect is not known well enough to simulate.
+    #[error("the simulator does not support `{0}`, whose effect is not published")]
+    Unsupported(Instruction),
+    /// An atomic bit that this chip lacks.
+    #[error("this chip has no atomic bit {0}")]
+    NoSuchAtomicBit(u32),
+}
+
+/// Where an unfinished tasklet is.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[non_exhaustive]
+pub struct TaskletState {
+    /// The tasklet.
+    pub tasklet: TaskletId,
+    /// The instruction at which it waits, or else its next one.
+    pub pc: Pc,
+    /// What it is doing.
+    pub activity: Activity,
+}
+
+/// What an unfinished tasklet is doing.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[non_exhaustive]
+pub enum Activity {
+    /// It issues instructions, or waits for its DMA.
+    Running,
+    /// It waits for a `resume`.
+    Stopped,
+    /// It repeats one instruction until this atomic bit changes.
+    SpinningOnAtomicBit(u8),
+    /// It repeats one instruction until this tasklet stops or starts.
+    SpinningOnTasklet(TaskletId),
+}
+
+impl fmt::Display for Activity {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        match self {
+            Self::Running => f.write_str("running"),
+            Self::Stopped => f.write_str("stopped"),
+            Self::SpinningOnAtomicBit(bit) => write!(f, "spinning on atomic bit {bit}"),
+            Self::SpinningOnTasklet(other) => write!(f, "spinning on the state of tasklet {other}"),
+        }
+    }
+}

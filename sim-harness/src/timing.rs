@@ -1,0 +1,46 @@
+//! The parameters of the cycle model.
+
+use dpu_isa::DmaOp;
+
+/// The fixed costs of a DMA transfer, in cycles. The time for its bytes is added to both.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub struct DmaCost {
+    /// How long its tasklet waits once the engine has taken it up.
+    pub latency: u32,
+    /// How long the engine can take up no other. What is left of the latency overlaps the next transfer.
+    pub engine: u32,
+}
+
+/// The cycle model. The default holds the published figures for v1A, and serves for v1B too.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[non_exhaustive]
+pub struct Timing {
+    /// The fewest cycles from one instruction of a tasklet to its next.
+    pub issue_interval: u32,
+    /// Transfers from MRAM.
+    pub dma_read: DmaCost,
+    /// Transfers to MRAM.
+    pub dma_write: DmaCost,
+    /// The cycles that DMA takes for each 8 bytes.
+    pub dma_cycles_per_word: u32,
+}
+
+impl Default for Timing {
+    fn default() -> Self {
+        Self {
+            issue_interval: 11,
+            dma_read: DmaCost { latency: 77, engine: 77 },
+            dma_write: DmaCost { latency: 61, engine: 61 },
+            dma_cycles_per_word: 4,
+        }
+    }
+}
+
+impl Timing {
+    pub(crate) fn dma_cost(&self, op: DmaOp) -> DmaCost {
+        match op {
+            DmaOp::Ldma | DmaOp::Ldmai => self.dma_read,
+            DmaOp::Sdma => self.dma_write,
+        }
+    }
+}

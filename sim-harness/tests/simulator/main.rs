@@ -1,0 +1,11 @@
+//! Tests of the simulator, in one binary so that they link once.
+
+mod conditions;
+mod instructions;
+mod memory;
+mod printf;
+mod robustness;
+mod support;
+mod tasklets;
+mod timing;
+mod vendor;
