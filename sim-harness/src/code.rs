@@ -18,7 +18,10 @@ pub(crate) struct Code {
 
 impl Code {
     pub fn new(chip: Chip) -> Self {
-        Self { words: vec![BLANK; chip.iram_instructions() as usize].into(), operations: Vec::new() }
+        Self {
+            words: vec![BLANK; chip.iram_instructions() as usize].into(),
+            operations: Vec::new(),
+        }
     }
 
     pub fn operations(&self) -> &[Operation] {
@@ -50,7 +53,8 @@ impl Code {
             BLANK => FaultKind::NoCode(pc),
             word => {
                 let word = u64::from_le_bytes(word);
-                Instruction::decode(word).map_or(FaultKind::InvalidWord(word), FaultKind::Unsupported)
+                Instruction::decode(word)
+                    .map_or(FaultKind::InvalidWord(word), FaultKind::Unsupported)
             }
         }
     }

@@ -41,7 +41,7 @@ impl Dpu {
     }
 
     fn allocate(image: &Image, timing: Timing, garbage: Garbage) -> Self {
-let chip = image.chip();
+        let chip = image.chip();
         let tasklet = |id| Tasklet::new(TaskletId(id), garbage.fork(2 + u64::from(id)));
         Self {
             chip,

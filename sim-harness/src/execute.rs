@@ -233,7 +233,8 @@ impl<O: Observer> Cell<'_, O> {
     #[inline(always)]
     fn load<const N: usize>(&mut self) -> Result<[u8; N], Trap> {
         let (address, bytes) = (self.base.wrapping_add(self.op.constant), N as u32);
-        let value = *self.wram.cell(address).ok_or(Trap::Memory { address, bytes, store: false })?;
+        let value =
+            *self.wram.cell(address).ok_or(Trap::Memory { address, bytes, store: false })?;
         self.observer.load(address, bytes);
         Ok(self.ordered(value))
     }

@@ -57,7 +57,8 @@ impl Image {
     /// A program without data or boot code. A tasklet has finished when it rests at the last
     /// instruction.
     pub fn from_instructions(chip: Chip, instructions: &[Instruction]) -> Result<Self, CodeError> {
-        let words = instructions.iter().map(|instruction| instruction.encode().map(u64::to_le_bytes));
+        let words =
+            instructions.iter().map(|instruction| instruction.encode().map(u64::to_le_bytes));
         let mut code = Code::new(chip);
         code.write(0, words.collect::<Result<Vec<_>, _>>()?.as_flattened())?;
         let end = instructions.len().checked_sub(1).map(|last| Pc(last as u16));
@@ -85,7 +86,8 @@ impl Image {
                 Address::Wram(start) => dpu.wram.get_mut(start, size).expect(FITS).fill(0),
                 Address::Mram(start) => dpu.mram.zero(start, size).expect(FITS),
             }
-            dpu.write(segment.address.memory(), segment.address.offset(), segment.data).expect(FITS);
+            dpu.write(segment.address.memory(), segment.address.offset(), segment.data)
+                .expect(FITS);
         }
         let clock = executable.host_symbol(CLOCK_SYMBOL).filter(|symbol| symbol.size == 4);
         if let Some(Address::Wram(address)) = clock.and_then(|symbol| symbol.address) {

@@ -3,7 +3,8 @@
 use dpu_isa::{BitOp, Chip, DmaOp, Pc};
 
 use crate::{
-    Activity, Dpu, Fault, FaultKind, Memory, Observer, Outcome, Run, TaskletId, TaskletState, Transfer,
+    Activity, Dpu, Fault, FaultKind, Memory, Observer, Outcome, Run, TaskletId, TaskletState,
+    Transfer,
     alu::Computed,
     counter::Progress,
     execute::Trap,
@@ -67,7 +68,11 @@ impl<'a, O: Observer> Launch<'a, O> {
                 Next::CycleLimit => return Outcome::CycleLimit(self.unfinished()),
                 Next::Idle => {
                     let stuck = self.unfinished();
-                    return if stuck.is_empty() { Outcome::Finished } else { Outcome::Deadlock(stuck) };
+                    return if stuck.is_empty() {
+                        Outcome::Finished
+                    } else {
+                        Outcome::Deadlock(stuck)
+                    };
                 }
             };
             let Some((issue, trap)) = self.interpret(horizon) else { continue };
@@ -145,7 +150,9 @@ impl<'a, O: Observer> Launch<'a, O> {
                 let mut words = vec![0; length];
                 // The instruction on which a tasklet spins may be gone.
                 self.spinning = 0;
-                dpu.mram.read(mram, &mut words).and_then(|()| dpu.write(Memory::Iram, local, &words))
+                dpu.mram
+                    .read(mram, &mut words)
+                    .and_then(|()| dpu.write(Memory::Iram, local, &words))
             }
         }
         .map_err(FaultKind::Dma)
@@ -222,7 +229,8 @@ impl<'a, O: Observer> Launch<'a, O> {
             .filter(|(_, id)| self.started & id.mask() != 0)
             .filter_map(|((tasklet, &wait), id)| {
                 let (pc, activity) = if self.dpu.run_bits & id.mask() == 0 {
-                    let finished = self.dpu.end.is_none_or(|end| end == wait.0 || end == tasklet.pc);
+                    let finished =
+                        self.dpu.end.is_none_or(|end| end == wait.0 || end == tasklet.pc);
                     (!finished).then_some(wait)?
                 } else if self.spinning & id.mask() != 0 {
                     wait

@@ -33,9 +33,9 @@ mod tasklet;
 mod timing;
 
 pub use dpu::Dpu;
+pub use dpu_isa::executable::Memory;
 pub use image::{CodeError, Image};
 pub use memory::OutOfRange;
-pub use dpu_isa::executable::Memory;
 pub use observer::{Observer, Transfer};
 pub use outcome::{Activity, Fault, FaultKind, Outcome, Run, TaskletState};
 pub use tasklet::TaskletId;

@@ -109,7 +109,9 @@ impl Operation {
                 Self::new(Opcode::Call).a(a).b(b).result(link, Shape::Plain)
             }
             Instruction::Load { load, access } => Self::load(load).access(access)?,
-            Instruction::Store { size, access, value } => Self::store(size, value).access(access)?,
+            Instruction::Store { size, access, value } => {
+                Self::store(size, value).access(access)?
+            }
             Instruction::Dma { op, wram, mram, length } => {
                 system(System::Dma(op)).a(wram).b(Operand::Reg(mram)).constant(length)
             }

@@ -20,7 +20,6 @@ pub struct Run {
 
 /// How a launch ended.
 #[derive(Clone, Debug, PartialEq, Eq)]
-#[non_exhaustive]
 pub enum Outcome {
     /// Every tasklet that started has reached the program's end.
     Finished,

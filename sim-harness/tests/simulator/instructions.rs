@@ -170,7 +170,8 @@ fn calls_count_in_instructions() {
 
 #[test]
 fn unpublished_instructions_are_errors_only_when_reached() {
-    for text in ["hash r0, r1, r2", "sats r0, r1", "lws r0, r1, 0", "sws r0, 0, r1", "adds r0, r1, 4"]
+    for text in
+        ["hash r0, r1, r2", "sats r0, r1", "lws r0, r1, 0", "sws r0, 0, r1", "adds r0, r1, 4"]
     {
         assert!(matches!(fault(text), FaultKind::Unsupported(_)), "{text}");
         check(&format!("move r0, 1; jump end; {text}"), &[1]);

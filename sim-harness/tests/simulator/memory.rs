@@ -65,7 +65,8 @@ fn v1b_has_less_wram() {
 fn dma_lengths_and_addresses() {
     let data: Vec<u8> = (0..4096_u32).map(|n| (n % 251) as u8).collect();
     // The length's two parts add modulo 256, and the low three bits of both addresses are dropped.
-    for (top, immediate, length) in [(0, 0, 8), (0, 255, 2048), (3, 0, 32), (2, 1, 32), (255, 2, 16)]
+    for (top, immediate, length) in
+        [(0, 0, 8), (0, 255, 2048), (3, 0, 32), (2, 1, 32), (255, 2, 16)]
     {
         let mut dpu = load(&format!(
             "move r0, {:#x}; move r1, 16381; move r2, 0x100007
@@ -95,7 +96,10 @@ fn dma_past_either_end_faults() {
         }
     }
     let kind = fault("move r0, 32760; move r1, 0; ldmai r0, r1, 1");
-    assert_eq!(kind.to_string(), "DMA fault: 16 bytes at 0x7ff8 do not lie inside the 32768 bytes of IRAM");
+    assert_eq!(
+        kind.to_string(),
+        "DMA fault: 16 bytes at 0x7ff8 do not lie inside the 32768 bytes of IRAM"
+    );
 }
 
 #[test]
@@ -106,7 +110,7 @@ fn ldmai_changes_the_code_of_one_dpu() {
         dpu.write(Memory::Mram, 0, &word.to_le_bytes()).unwrap();
         (dpu.launch(CYCLE_LIMIT).outcome, registers(&dpu, 0)[0])
     };
-    let word = |text| dpu_isa::assemble(text).unwrap()[0].encode().unwrap();
+    let word = |text| assemble(text)[0].encode().unwrap();
     assert_eq!(launch(word("move r0, 42")), (Outcome::Finished, 42));
     assert_eq!(launch(word("move r0, 43")), (Outcome::Finished, 43));
     let (outcome, _) = launch(1 << 63);
@@ -150,7 +154,7 @@ proptest! {
         let mut model = read(&dpu, Memory::Mram, 0, 80_000);
         for (start, length, byte) in accesses {
             let part = &mut model[start as usize..][..length];
-            prop_assert_eq!(&read(&dpu, Memory::Mram, start, length), part);
+            prop_assert_eq!(&read(&dpu, Memory::Mram, start, length), &*part);
             part.fill(byte);
             dpu.write(Memory::Mram, start, part).unwrap();
         }

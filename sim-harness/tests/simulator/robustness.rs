@@ -4,7 +4,7 @@ use dpu_isa::{Chip, Instruction};
 use proptest::{prelude::*, test_runner::RngSeed};
 use sim_harness::{Dpu, Image, printf};
 
-use crate::support::registers;
+use crate::support::{assemble, registers};
 
 pub fn seeded(cases: u32) -> ProptestConfig {
     let defaults = ProptestConfig::with_cases(cases);
@@ -26,7 +26,7 @@ proptest! {
         code in prop::collection::vec(instruction(), 128),
         chip in prop::sample::select(&[Chip::V1A, Chip::V1B]),
     ) {
-        let boot = dpu_isa::assemble("boot id, 1").unwrap();
+        let boot = assemble("boot id, 1");
         let code: Vec<_> = boot.into_iter().chain(code.into_iter().flatten()).collect();
         let image = Image::from_instructions(chip, &code).unwrap();
         let [first, second] = [(); 2].map(|()| {

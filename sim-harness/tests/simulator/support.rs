@@ -1,15 +1,17 @@
 //! Running assembly text.
 
-use dpu_isa::Chip;
+use dpu_isa::{Chip, Instruction, Pc};
 use sim_harness::{Dpu, FaultKind, Image, Memory, Outcome, Run, TaskletId};
 
 pub const CYCLE_LIMIT: u64 = 10_000_000;
 
+pub fn assemble(text: &str) -> Vec<Instruction> {
+    dpu_isa::assemble(text, Pc(0), &|_| None).unwrap_or_else(|error| panic!("{error} in: {text}"))
+}
+
 /// The text, followed by a `stop` at which tasklets count as finished. Its label is `end`.
 pub fn image(chip: Chip, text: &str) -> Image {
-    let code = dpu_isa::assemble(&format!("{text}\nend: stop true, end"))
-        .unwrap_or_else(|error| panic!("{error} in: {text}"));
-    Image::from_instructions(chip, &code).unwrap()
+    Image::from_instructions(chip, &assemble(&format!("{text}\nend: stop true, end"))).unwrap()
 }
 
 pub fn load(text: &str) -> Dpu {

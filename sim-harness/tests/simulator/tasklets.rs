@@ -7,7 +7,9 @@ use crate::support::*;
 
 fn deadlock(text: &str) -> Vec<(u8, u16, Activity)> {
     match load(text).launch(CYCLE_LIMIT).outcome {
-        Outcome::Deadlock(stuck) => stuck.iter().map(|s| (s.tasklet.0, s.pc.0, s.activity)).collect(),
+        Outcome::Deadlock(stuck) => {
+            stuck.iter().map(|s| (s.tasklet.0, s.pc.0, s.activity)).collect()
+        }
         other => panic!("{other:?}"),
     }
 }
@@ -33,7 +35,10 @@ fn a_lock_keeps_every_update() {
 
 #[test]
 fn large_bit_indices_fold() {
-    check("move r0, 1; acquire zero, 0x0103, true, .+1; acquire zero, 2, nz, end; move r0, 0", &[1]);
+    check(
+        "move r0, 1; acquire zero, 0x0103, true, .+1; acquire zero, 2, nz, end; move r0, 0",
+        &[1],
+    );
     let outcome = Dpu::new(&image(Chip::V1B, "acquire zero, 200, nz, ."), 0).launch(99).outcome;
     assert!(matches!(outcome, Outcome::Fault(f) if f.kind == FaultKind::NoSuchAtomicBit(200)));
 }
@@ -75,7 +80,8 @@ fn run_bits_can_be_read_and_cleared() {
 
 #[test]
 fn two_locks_taken_in_opposite_orders_deadlock() {
-    let text = "boot zero, 1; acquire id, 200, nz, .; nop; nop; xor r0, id, 1; acquire r0, 200, nz, .";
+    let text =
+        "boot zero, 1; acquire id, 200, nz, .; nop; nop; xor r0, id, 1; acquire r0, 200, nz, .";
     let waits = |bit| Activity::SpinningOnAtomicBit(bit);
     assert_eq!(deadlock(text), [(0, 5, waits(201)), (1, 5, waits(200))]);
 }
@@ -102,7 +108,10 @@ fn an_endless_loop_meets_the_cycle_limit() {
     let run = load("nop; jump .").launch(1100);
     assert_eq!((run.instructions, run.cycles), (100, 1100));
     let Outcome::CycleLimit(tasklets) = run.outcome else { panic!("{run:?}") };
-    assert_eq!((tasklets.len(), tasklets[0].pc, tasklets[0].activity), (1, Pc(1), Activity::Running));
+    assert_eq!(
+        (tasklets.len(), tasklets[0].pc, tasklets[0].activity),
+        (1, Pc(1), Activity::Running)
+    );
     assert_eq!(load("nop").launch(0).instructions, 0);
 }
 

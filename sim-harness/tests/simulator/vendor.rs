@@ -119,7 +119,8 @@ fn barrier_and_printf() {
         let log = program.log();
         let mut lines: Vec<&str> = log.lines().skip(1).collect();
         lines.sort_unstable();
-        let expected = [0, 1, 2, 3].map(|id| format!(" I am tasklet {id} and I read glbal_var as 1"));
+        let expected =
+            [0, 1, 2, 3].map(|id| format!(" I am tasklet {id} and I read glbal_var as 1"));
         assert_eq!(lines, expected);
     });
 }
@@ -149,7 +150,9 @@ fn prim_vector_addition() {
         program.set(abi::MRAM_HEAP_SYMBOL, a.clone().chain(b.clone()));
         let run = program.launch();
         let sums = a.clone().zip(b).map(|(a, b)| a.wrapping_add(b));
-        assert!(program.get(abi::MRAM_HEAP_SYMBOL, 2 * COUNT as usize).into_iter().eq(a.chain(sums)));
+        assert!(
+            program.get(abi::MRAM_HEAP_SYMBOL, 2 * COUNT as usize).into_iter().eq(a.chain(sums))
+        );
 
         // Hardware takes 76.37 ms, of which about 0.3 ms is the host's launch.
         let milliseconds = run.cycles as f64 / 350e3;

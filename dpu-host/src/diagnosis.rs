@@ -1,0 +1,103 @@
+//! Explains the end of a launch in terms of the program's source.
+
+use dpu_isa::executable::{
+    abi::{PANIC_DATA_SECTION, fault_code},
+    metadata::{FaultState, Panic},
+};
+use sim_harness::{Fault, FaultKind, Outcome, Run, TaskletState};
+
+use crate::{
+    Activity, DpuSet, Error, Failure, FailureKind, Memory, Pc, TaskletId, TaskletTrace, unwind,
+};
+
+/// `None` if the DPU finished.
+pub(crate) fn diagnose(set: &DpuSet, dpu: usize, run: &Run) -> Result<Option<Failure>, Error> {
+    let (kind, cause, tasklets) = match &run.outcome {
+        Outcome::Finished => return Ok(None),
+        Outcome::Fault(fault) => {
+            let halted = Halted::new(set, dpu)?;
+            let trace = halted.trace(fault.tasklet, fault.pc, Activity::Running)?;
+            (FailureKind::Fault, halted.cause(fault)?, vec![trace])
+        }
+        Outcome::Deadlock(tasklets) => {
+            let cause = "deadlock: no tasklet can go on".into();
+            (FailureKind::Deadlock, cause, Halted::new(set, dpu)?.traces(tasklets)?)
+        }
+        Outcome::CycleLimit(tasklets) => {
+            let cause = format!("timeout: not finished at the limit of {} cycles", run.cycles);
+            (FailureKind::Timeout, cause, Halted::new(set, dpu)?.traces(tasklets)?)
+        }
+    };
+    Ok(Some(Failure { dpu, kind, cause, tasklets }))
+}
+
+/// A DPU that did not finish.
+struct Halted<'a> {
+    set: &'a DpuSet,
+    dpu: usize,
+    wram: Vec<u8>,
+}
+
+impl<'a> Halted<'a> {
+    fn new(set: &'a DpuSet, dpu: usize) -> Result<Self, Error> {
+        let wram =
+            set.read_raw(dpu, (Memory::Wram, 0), set.program().chip().wram_bytes() as usize)?;
+        Ok(Self { set, dpu, wram })
+    }
+
+    fn traces(&self, tasklets: &[TaskletState]) -> Result<Vec<TaskletTrace>, Error> {
+        tasklets.iter().map(|state| self.trace(state.tasklet, state.pc, state.activity)).collect()
+    }
+
+    fn trace(&self, tasklet: TaskletId, pc: Pc, activity: Activity) -> Result<TaskletTrace, Error> {
+        let program = self.set.program();
+        let mut backtrace = program.frames(pc);
+        if program.metadata().is_some() {
+            let registers = self.set.backend.registers(self.dpu, tasklet)?;
+            let callers = unwind::callers(program.executable(), pc, registers, &self.wram);
+            backtrace.extend(callers.into_iter().flat_map(|call| program.frames(call)));
+        }
+        Ok(TaskletTrace { tasklet, pc, activity, backtrace })
+    }
+
+    fn cause(&self, fault: &Fault) -> Result<String, Error> {
+        let FaultKind::Raised(code) = fault.kind else { return Ok(fault.kind.to_string()) };
+        Ok(match (self.panic(fault)?, meaning(code)) {
+            (Some(Panic { message, location: Some(location), .. }), _) => {
+                format!("panicked at {location}: {message}")
+            }
+            (Some(Panic { message, .. }), _) => format!("panicked: {message}"),
+            (None, Some(meaning)) => format!("{meaning} (fault {code})"),
+            (None, None) => fault.kind.to_string(),
+        })
+    }
+
+    fn panic(&self, fault: &Fault) -> Result<Option<Panic>, Error> {
+        let program = self.set.program();
+        let state = FaultState {
+            registers: &self.set.backend.registers(self.dpu, fault.tasklet)?,
+            wram: &self.wram,
+            panic_data: program.executable().section(PANIC_DATA_SECTION).unwrap_or_default(),
+        };
+        Ok(program.metadata().and_then(|metadata| metadata.describe_panic(fault.pc, &state)))
+    }
+}
+
+/// What this SDK's linker and the vendor's runtime mean by the operand of `fault`.
+fn meaning(code: i32) -> Option<&'static str> {
+    Some(match code {
+        0 => "breakpoint",
+        1 => "the WRAM heap is full",
+        fault_code::DIVISION_BY_ZERO => "division by zero",
+        fault_code::PANIC => "an assertion failed",
+        fault_code::TRAP => "the program aborted",
+        5 => "one printf is larger than the log buffer",
+        6 => "the section is already being profiled",
+        7 => "the section is not being profiled",
+        8 => "an unaligned MRAM write has different offsets in WRAM and MRAM",
+        9 => "this chip lacks the counter mode",
+        fault_code::UNFINISHED_LAUNCH => "an earlier launch did not finish: load the program again",
+        fault_code::STACK_OVERFLOW => "stack overflow",
+        _ => return None,
+    })
+}

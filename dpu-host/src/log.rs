@@ -1,0 +1,79 @@
+//! What a kernel printed.
+
+use defmt_lite::decoder;
+use sim_harness::printf;
+
+use crate::{DpuSet, Error, Symbol};
+
+impl DpuSet {
+    /// The lines that one DPU logged in its last launch, finished or not: those of a Rust kernel's
+    /// log macros, or the output of the vendor's `printf`. If a Rust kernel's log was full, the last
+    /// line says how many are missing.
+    pub fn log(&self, dpu: usize) -> Result<Vec<String>, Error> {
+        self.check_index(dpu)?;
+        if let Some(log) = Log::find(self, dpu, decoder::STATE_SYMBOL, decoder::BUFFER_SYMBOL)? {
+            log.rust_lines()
+        } else if let Some(log) = Log::find(self, dpu, printf::STATE_SYMBOL, printf::BUFFER_SYMBOL)?
+        {
+            log.printf_lines()
+        } else {
+            Ok(Vec::new())
+        }
+    }
+}
+
+/// Both kinds of log are a buffer in MRAM and eight bytes of state.
+struct Log<'a> {
+    set: &'a DpuSet,
+    dpu: usize,
+    state: [u8; 8],
+    buffer: Symbol<'a>,
+}
+
+impl<'a> Log<'a> {
+    fn find(set: &'a DpuSet, dpu: usize, state: &str, buffer: &str) -> Result<Option<Self>, Error> {
+        let symbol = |name| set.program().executable().symbol(name).and_then(Symbol::of);
+        let (Some(state), Some(buffer)) = (symbol(state), symbol(buffer)) else { return Ok(None) };
+        let mut log = Self { set, dpu, state: [0; 8], buffer };
+        let bytes = log.read(state, log.state.len())?;
+        log.state.copy_from_slice(&bytes);
+        Ok(Some(log))
+    }
+
+    fn rust_lines(&self) -> Result<Vec<String>, Error> {
+        let state = decoder::State::from_bytes(self.state);
+        let table = self.set.program().executable().section(decoder::TABLE_SECTION);
+        let records = self.read(self.buffer, state.used as usize)?;
+        let lines =
+            decoder::decode(table.unwrap_or_default(), &records).map_err(|e| self.error(e))?;
+        let mut lines: Vec<String> = lines.iter().map(ToString::to_string).collect();
+        if state.dropped > 0 {
+            lines.push(format!("(the log is full; lines dropped: {})", state.dropped));
+        }
+        Ok(lines)
+    }
+
+    fn printf_lines(&self) -> Result<Vec<String>, Error> {
+        let [used, wrapped]: [u32; 2] = bytemuck::cast(self.state);
+        if wrapped != 0 {
+            let size = self.buffer.size;
+            return Err(self.error(format!("printf overflowed its buffer of {size} bytes")));
+        }
+        let text = printf::decode(&self.read(self.buffer, used as usize)?);
+        Ok(text.map_err(|cause| self.error(cause))?.lines().map(String::from).collect())
+    }
+
+    fn read(&self, symbol: Symbol<'_>, length: usize) -> Result<Vec<u8>, Error> {
+        let Symbol { name, memory, address, size } = symbol;
+        if length > size {
+            return Err(
+                self.error(format!("it claims {length} bytes of `{name}`, which has {size}"))
+            );
+        }
+        self.set.read_raw(self.dpu, (memory, address), length)
+    }
+
+    fn error(&self, cause: impl ToString) -> Error {
+        Error::Log { dpu: self.dpu, cause: cause.to_string() }
+    }
+}

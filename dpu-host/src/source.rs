@@ -1,0 +1,108 @@
+//! From instructions to functions and source lines.
+
+use std::{
+    fmt,
+    sync::{Arc, Mutex, PoisonError},
+};
+
+use dpu_isa::executable::{Executable, SymbolKind};
+use gimli::{EndianArcSlice, LittleEndian};
+
+use crate::Pc;
+
+/// A function, and a place in it. It displays as `kernel::main at src/main.rs:7:5`.
+#[derive(Clone, Debug, PartialEq, Eq)]
+#[non_exhaustive]
+pub struct Frame {
+    /// The function's name, demangled.
+    pub function: Option<String>,
+    /// The place.
+    pub location: Option<Location>,
+}
+
+/// A place in a source file.
+#[derive(Clone, Debug, PartialEq, Eq)]
+#[non_exhaustive]
+pub struct Location {
+    /// The path, as the compiler knew it.
+    pub file: String,
+    /// From 1.
+    pub line: u32,
+    /// From 1, or 0 for the whole line.
+    pub column: u32,
+}
+
+impl fmt::Display for Frame {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        f.write_str(self.function.as_deref().unwrap_or("an unknown function"))?;
+        self.location.as_ref().map_or(Ok(()), |location| write!(f, " at {location}"))
+    }
+}
+
+impl fmt::Display for Location {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        match self {
+            Self { file, line, column: 0 } => write!(f, "{file}:{line}"),
+            Self { file, line, column } => write!(f, "{file}:{line}:{column}"),
+        }
+    }
+}
+
+type Context = addr2line::Context<EndianArcSlice<LittleEndian>>;
+
+/// Damaged debug information counts as none: it must not hide the fault that is being reported.
+pub(crate) struct SourceMap {
+    executable: Executable,
+    /// It parses lazily, and so is not `Sync`.
+    dwarf: Option<Mutex<Context>>,
+}
+
+impl SourceMap {
+    pub fn new(executable: &Executable) -> Self {
+        let dwarf = gimli::Dwarf::load(|section| {
+            let bytes = executable.section(section.name()).unwrap_or_default();
+            Ok(EndianArcSlice::new(Arc::from(bytes), LittleEndian))
+        });
+        let dwarf = dwarf.and_then(Context::from_dwarf).ok().map(Mutex::new);
+        Self { executable: executable.clone(), dwarf }
+    }
+
+    pub fn frames(&self, pc: Pc) -> Vec<Frame> {
+        let mut frames = self.dwarf_frames(pc).unwrap_or_default();
+        match frames.last_mut() {
+            Some(Frame { function: Some(_), .. }) => {}
+            Some(outermost) => outermost.function = self.function_symbol(pc),
+            None => frames.extend(
+                self.function_symbol(pc).map(|name| Frame { function: Some(name), location: None }),
+            ),
+        }
+        frames
+    }
+
+    fn dwarf_frames(&self, pc: Pc) -> Option<Vec<Frame>> {
+        let dwarf = self.dwarf.as_ref()?.lock().unwrap_or_else(PoisonError::into_inner);
+        let mut found = dwarf.find_frames(pc.elf_address().into()).skip_all_loads().ok()?;
+        let mut frames = Vec::new();
+        while let Some(frame) = found.next().ok()? {
+            let function = frame.function.and_then(|name| Some(demangle(&name.raw_name().ok()?)));
+            let location = frame.location.and_then(|place| {
+                let (file, column) = (place.file?.into(), place.column.unwrap_or(0));
+                Some(Location { file, line: place.line?, column })
+            });
+            frames.push(Frame { function, location });
+        }
+        Some(frames)
+    }
+
+    fn function_symbol(&self, pc: Pc) -> Option<String> {
+        let function = self.executable.symbols().iter().find(|symbol| {
+            let offset = pc.elf_address().checked_sub(symbol.value);
+            symbol.kind == SymbolKind::Function && offset.is_some_and(|offset| offset < symbol.size)
+        });
+        function.map(|symbol| demangle(&symbol.name))
+    }
+}
+
+fn demangle(name: &str) -> String {
+    format!("{:#}", rustc_demangle::demangle(name))
+}
