@@ -1,0 +1,113 @@
+//! The safe runtime for Rust kernels on UPMEM DPUs, and the one crate that a kernel names.
+//!
+//! ```no_run
+//! #![no_std]
+//! #![no_main]
+//! use dpu_rt::prelude::*;
+//!
+//! #[mram]
+//! static NUMBERS: [u32; 4096];
+//! #[host]
+//! static FACTOR: u32 = 3;
+//!
+//! #[entry(tasklets = 16)]
+//! fn main(me: Tasklet) {
+//!     let mut block = DmaBuf::<u32, 256>::zeroed();
+//!     let factor = FACTOR.get();
+//!     NUMBERS.read(me.id() * 256, &mut block);
+//!     block.iter_mut().for_each(|number| *number *= factor);
+//!     NUMBERS.write(me.id() * 256, &block);
+//!     debug!("scaled by {factor}");
+//! }
+//! # #[unsafe(export_name = "main")] extern "C" fn host_main() {}
+//! ```
+//!
+//! | Need | Item |
+//! |---|---|
+//! | Start the kernel | [`#[entry]`](entry), [`Tasklet`] |
+//! | Share a small value with the host | [`#[host]`](macro@host), [`Host`] |
+//! | Keep large data | [`#[mram]`](macro@mram), [`Mram`], [`DmaBuf`] |
+//! | Put a struct in either | [`Plain`](trait@Plain) |
+//! | Work together | [`Mutex`], [`Barrier`] |
+//! | Log | [`println!`], [`trace!`], [`debug!`], [`info!`], [`warn!`], [`error!`] |
+//! | Compute with floats | [`Float`] |
+//!
+//! State persists from launch to launch; only loading the program resets it. A panic halts the
+//! DPU, and the host reports it.
+//!
+//! On other targets the crate compiles, for editors and for crates that a kernel shares with its
+//! host program, but whatever needs a DPU panics.
+
+#![no_std]
+
+// Off the DPU, std supplies the panic handler.
+#[cfg(not(target_os = "dpurte"))]
+extern crate std;
+
+mod bounds;
+mod dma_buf;
+mod float;
+mod host_variable;
+mod log;
+mod mram_variable;
+#[cfg(target_os = "dpurte")]
+mod panic;
+mod plain;
+mod sync;
+mod tasklet;
+mod transfer;
+
+pub use defmt_lite::{Format, debug, error, info, println, trace, warn};
+pub use dma_buf::DmaBuf;
+/// Derives [`Plain`](trait@Plain).
+///
+pub use dpu_macros::Plain;
+/// Marks the function that every tasklet runs once per launch: `fn main()` or
+/// `fn main(me: Tasklet)`.
+///
+/// | Option | Meaning |
+/// |---|---|
+/// | `tasklets = N` | How many tasklets run: 1 unless given, at most 24 on v1A and 16 on v1B |
+/// | `recursion_stack = BYTES` | Each tasklet's stack, if the kernel recurses. Otherwise the linker knows the exact size |
+///
+/// Both are constant expressions of type `usize`.
+///
+pub use dpu_macros::entry;
+/// Puts a static in WRAM where the host can read and write it. See [`Host`].
+///
+/// The symbol is the static's name, or that of `#[host(name = "symbol")]`. Without an initialiser
+/// the value starts as zeros.
+///
+pub use dpu_macros::host;
+/// Puts a static in MRAM, where the host can read and write it. See [`Mram`].
+///
+/// The symbol is the static's name, or that of `#[mram(name = "symbol")]`. Without an initialiser
+/// the static takes no room in the file, and holds arbitrary values until it is written.
+///
+pub use dpu_macros::mram;
+pub use dpu_sys as sys;
+pub use float::Float;
+pub use host_variable::Host;
+pub use mram_variable::Mram;
+pub use plain::Plain;
+pub use sync::{Barrier, BarrierWaitResult, Mutex, MutexGuard};
+pub use tasklet::Tasklet;
+
+/// What nearly every kernel uses.
+pub mod prelude {
+    pub use crate::{
+        Barrier, DmaBuf, Float as _, Host, Mram, Mutex, Plain, Tasklet, debug, entry, error, host,
+        info, mram, println, trace, warn,
+    };
+}
+
+/// What the macros expand to. Not part of the API.
+#[doc(hidden)]
+pub mod __private {
+    pub use crate::{
+        host_variable::host,
+        mram_variable::MramStorage,
+        plain::{plain_size, zeroed},
+        tasklet::{stack_bytes, tasklet, tasklet_count},
+    };
+}
