@@ -1,0 +1,89 @@
+//! The arguments that say which program a command is about.
+
+use std::{env, path::PathBuf};
+
+use dpu_build::{Builder, Chip, Profile};
+use dpu_host::Program;
+
+use crate::error::Error;
+
+/// A kernel crate, and how to build it.
+#[derive(clap::Args)]
+#[command(next_help_heading = "Build options")]
+pub struct Crate {
+    /// The kernel's Cargo.toml [default: the nearest one, from here upward]
+    #[arg(long, value_name = "PATH")]
+    manifest_path: Option<PathBuf>,
+    /// The chip to build for [default: v1a]
+    #[arg(long, value_name = "v1a|v1b")]
+    chip: Option<Chip>,
+    /// The cargo profile; `dev` is optimised too, and adds overflow checks and debug assertions
+    /// [default: release]
+    #[arg(long, value_name = "NAME")]
+    profile: Option<Profile>,
+    /// The binary, if the crate has several
+    #[arg(long, value_name = "NAME")]
+    bin: Option<String>,
+    /// Features to turn on, separated by commas
+    #[arg(short = 'F', long, value_name = "FEATURES")]
+    features: Vec<String>,
+    /// Where to build
+    #[arg(long, value_name = "DIR")]
+    target_dir: Option<PathBuf>,
+    /// Show cargo's messages only if the build fails
+    #[arg(short, long)]
+    pub quiet: bool,
+}
+
+impl Crate {
+    pub fn builder(&self) -> Result<Builder, Error> {
+        let manifest = self.manifest_path.clone().map_or_else(nearest_manifest, Ok)?;
+        let mut builder = Builder::new(manifest)
+            .chip(self.chip.unwrap_or_default())
+            .profile(self.profile.clone().unwrap_or_default())
+            .quiet(self.quiet);
+        builder = self.bin.iter().fold(builder, Builder::binary);
+        builder = self.features.iter().fold(builder, Builder::feature);
+        Ok(self.target_dir.iter().fold(builder, Builder::target_dir))
+    }
+}
+
+fn nearest_manifest() -> Result<PathBuf, Error> {
+    let here = env::current_dir()
+        .map_err(|cause| Error::BadInput(format!("cannot read the working directory: {cause}")))?;
+    let mut manifests = here.ancestors().map(|folder| folder.join("Cargo.toml"));
+    manifests.find(|manifest| manifest.is_file()).ok_or_else(|| {
+        Error::BadInput(format!(
+            "no kernel crate here: neither {} nor a folder above it has a Cargo.toml",
+            here.display()
+        ))
+    })
+}
+
+/// An ELF file, or else a kernel to build.
+#[derive(clap::Args)]
+pub struct Selection {
+    /// A DPU ELF file, from this SDK or the vendor's [default: build the current kernel]
+    #[arg(conflicts_with_all = ["manifest_path", "profile", "bin", "features", "target_dir"])]
+    elf: Option<PathBuf>,
+    #[command(flatten)]
+    kernel: Crate,
+}
+
+impl Selection {
+    pub fn program(&self) -> Result<Program, Error> {
+        let Some(path) = &self.elf else {
+            let kernel = self.kernel.builder()?.build()?;
+            return Program::from_bytes(kernel.elf()).map_err(Error::failed);
+        };
+        let program = Program::from_file(path).map_err(Error::bad_input)?;
+        match self.kernel.chip {
+            Some(chip) if chip != program.chip() => Err(Error::BadInput(format!(
+                "{} is for {}, not for {chip}",
+                path.display(),
+                program.chip()
+            ))),
+            _ => Ok(program),
+        }
+    }
+}

@@ -1,0 +1,97 @@
+//! What a run came to, as text and as JSON.
+
+use std::{
+    collections::BTreeMap,
+    io::{self, Write},
+    time::Duration,
+};
+
+use dpu_host::Program;
+use serde::{Serialize, Serializer};
+
+use super::integer;
+use crate::output::{count, machine};
+
+#[derive(Clone, Copy, Default, PartialEq, Eq)]
+pub enum Status {
+    #[default]
+    Ok,
+    Fault,
+    Deadlock,
+    Timeout,
+}
+
+impl Status {
+    fn name(self) -> &'static str {
+        match self {
+            Self::Ok => "ok",
+            Self::Fault => "fault",
+            Self::Deadlock => "deadlock",
+            Self::Timeout => "timeout",
+        }
+    }
+}
+
+impl Serialize for Status {
+    fn serialize<S: Serializer>(&self, serializer: S) -> Result<S::Ok, S::Error> {
+        serializer.serialize_str(self.name())
+    }
+}
+
+/// The names of the fields are those of the JSON object, on which scripts rely.
+#[derive(Default, Serialize)]
+pub struct Outcome {
+    pub status: Status,
+    pub message: String,
+    pub launches: u32,
+    pub instructions: u64,
+    pub cycles: u64,
+    pub log: Vec<String>,
+    #[serde(serialize_with = "hex_by_name")]
+    pub symbols: Vec<(String, Vec<u8>)>,
+}
+
+fn hex_by_name<S: Serializer>(symbols: &[(String, Vec<u8>)], to: S) -> Result<S::Ok, S::Error> {
+    let symbols = symbols.iter().map(|(name, bytes)| (name, hex::encode(bytes)));
+    symbols.collect::<BTreeMap<_, _>>().serialize(to)
+}
+
+impl Outcome {
+    pub fn write_json(&self, out: &mut impl Write) -> io::Result<()> {
+        serde_json::to_writer(&mut *out, self)?;
+        writeln!(out)
+    }
+
+    pub fn write_text(&self, program: &Program, out: &mut impl Write) -> io::Result<()> {
+        for line in &self.log {
+            writeln!(out, "{line}")?;
+        }
+        for (name, bytes) in &self.symbols {
+            write_symbol(name, bytes, out)?;
+        }
+        if !self.log.is_empty() || !self.symbols.is_empty() {
+            writeln!(out)?;
+        }
+        let clock = program.chip().clock_hz();
+        let time = Duration::from_secs(self.cycles) / clock;
+        let launches = count(self.launches, "launch", "launches");
+        writeln!(out, "status:       {}", self.status.name())?;
+        writeln!(out, "ran on:       the simulator ({}, {launches})", machine(program))?;
+        writeln!(out, "instructions: {}", self.instructions)?;
+        writeln!(out, "cycles:       {}", self.cycles)?;
+        writeln!(out, "time:         {time:.3?}, simulated at {} MHz", clock / 1_000_000)
+    }
+}
+
+fn write_symbol(name: &str, bytes: &[u8], out: &mut impl Write) -> io::Result<()> {
+    const ROW: usize = 32;
+    if let Some(integer) = integer::describe(bytes) {
+        return writeln!(out, "{name} = {integer}");
+    }
+    writeln!(out, "{name} = {} bytes", bytes.len())?;
+    for (offset, row) in (0..).step_by(ROW).zip(bytes.chunks(ROW)) {
+        let words: Vec<_> = row.chunks(4).map(hex::encode).collect();
+        writeln!(out, "  {offset:08x}  {}", words.join(" "))?;
+    }
+    Ok(())
+}

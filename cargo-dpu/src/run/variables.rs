@@ -1,0 +1,107 @@
+//! `--set` and `--get`.
+
+use std::{fs::File, io::Read, path::PathBuf, str::FromStr};
+
+use dpu_host::Program;
+
+use super::integer::Integer;
+use crate::{error::Error, output::count};
+
+#[derive(Clone)]
+pub struct Set {
+    pub symbol: String,
+    value: Value,
+}
+
+#[derive(Clone)]
+enum Value {
+    Integer(Integer),
+    File(PathBuf),
+}
+
+impl FromStr for Set {
+    type Err = String;
+
+    fn from_str(text: &str) -> Result<Self, String> {
+        let (symbol, value) = text.split_once('=').ok_or("write SYMBOL=VALUE or SYMBOL=@FILE")?;
+        let value = match value.strip_prefix('@') {
+            Some(path) => Value::File(path.into()),
+            None => Value::Integer(value.parse()?),
+        };
+        Ok(Self { symbol: symbol.to_owned(), value })
+    }
+}
+
+impl Set {
+    /// What to write from the variable's start. It fits.
+    pub fn bytes(&self, program: &Program) -> Result<Vec<u8>, Error> {
+        let Self { symbol, value } = self;
+        let size = size_of_variable(program, symbol)?;
+        let refuse =
+            |cause| Error::BadInput(format!("`{symbol}` has {}, {cause}", count_bytes(size)));
+        match value {
+            Value::Integer(integer) if (1..=Integer::MAX_BYTES).contains(&size) => integer
+                .to_bytes(size)
+                .map_err(|range| refuse(format!("so its value must be in the range {range}"))),
+            Value::Integer(_) => Err(refuse(format!(
+                "and an integer fills 1 to {}: use --set {symbol}=@FILE",
+                Integer::MAX_BYTES
+            ))),
+            Value::File(path) => {
+                let mut bytes = Vec::new();
+                File::open(path)
+                    .and_then(|file| file.take(size as u64 + 1).read_to_end(&mut bytes))
+                    .map_err(|e| Error::BadInput(format!("cannot read {}: {e}", path.display())))?;
+                if bytes.len() > size {
+                    return Err(refuse(format!("and {} is too large for it", path.display())));
+                }
+                Ok(bytes)
+            }
+        }
+    }
+}
+
+#[derive(Clone)]
+pub struct Get {
+    pub symbol: String,
+    length: Option<usize>,
+}
+
+impl FromStr for Get {
+    type Err = String;
+
+    fn from_str(text: &str) -> Result<Self, String> {
+        // The `::` of a path is part of the name.
+        let Some((symbol, length)) = text.rsplit_once(':').filter(|(name, _)| !name.ends_with(':'))
+        else {
+            return Ok(Self { symbol: text.to_owned(), length: None });
+        };
+        match length.parse::<Integer>()?.to_length() {
+            Some(length) => Ok(Self { symbol: symbol.to_owned(), length: Some(length) }),
+            None => Err(format!("`{length}` is not a number of bytes")),
+        }
+    }
+}
+
+impl Get {
+    /// How many bytes to read from the variable's start. It has them.
+    pub fn length(&self, program: &Program) -> Result<usize, Error> {
+        let size = size_of_variable(program, &self.symbol)?;
+        match self.length {
+            Some(length) if length > size => Err(Error::BadInput(format!(
+                "`{}` has {}, fewer than the {length} asked for",
+                self.symbol,
+                count_bytes(size)
+            ))),
+            length => Ok(length.unwrap_or(size)),
+        }
+    }
+}
+
+fn size_of_variable(program: &Program, name: &str) -> Result<usize, Error> {
+    Ok(program.symbol(name).map_err(Error::bad_input)?.size)
+}
+
+fn count_bytes(size: usize) -> String {
+    count(size as u64, "byte", "bytes")
+}
