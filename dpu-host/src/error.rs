@@ -1,6 +1,6 @@
 //! What can go wrong.
 
-use std::{io, path::PathBuf};
+use std::{fmt, io, path::PathBuf};
 
 use dpu_isa::executable::{LoadError, metadata::MetadataError};
 
@@ -8,7 +8,7 @@ use crate::{DpuSet, LaunchError, Program};
 
 /// An error of this crate. Its text is complete, and meant for the user. A call that fails with
 /// anything but [`Launch`](Self::Launch) has changed nothing.
-#[derive(Debug, thiserror::Error)]
+#[derive(thiserror::Error)]
 #[non_exhaustive]
 #[allow(missing_docs, reason = "each variant's message explains its fields")]
 pub enum Error {
@@ -58,6 +58,13 @@ pub enum Error {
     #[error("cannot read the log of DPU {dpu}: {cause}")]
     #[non_exhaustive]
     Log { dpu: usize, cause: String },
+}
+
+/// The same text, because this is what `unwrap` and a failing `main` print.
+impl fmt::Debug for Error {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        fmt::Display::fmt(self, f)
+    }
 }
 
 fn suggestion(known: &[String]) -> String {

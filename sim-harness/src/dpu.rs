@@ -109,7 +109,7 @@ impl Dpu {
         Some(std::array::from_fn(|number| tasklet.get(Slot(number as u8))))
     }
 
-    /// The host memory that MRAM takes. Only written pages take any.
+    /// The host memory that this DPU alone needs for its MRAM: the pages that it has written.
     pub fn resident_mram_bytes(&self) -> usize {
         self.mram.resident_bytes()
     }

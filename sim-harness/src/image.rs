@@ -7,21 +7,27 @@ use dpu_isa::{
     executable::{Address, Executable, abi},
 };
 
-use crate::{Dpu, Memory, OutOfRange, code::Code};
+use crate::{Dpu, Memory, OutOfRange, code::Code, garbage::Garbage, memory::Mram};
 
 /// The host variable in which the loader leaves the clock rate.
 const CLOCK_SYMBOL: &str = "CLOCKS_PER_SEC";
 
 const FITS: &str = "an `Executable` fits its chip";
 
-/// A program, decoded once. The DPUs that load it and its clones share the code.
+/// A program, decoded once. The DPUs that load it share its code and its MRAM data.
 #[derive(Clone)]
 pub struct Image {
     chip: Chip,
     code: Arc<Code>,
     end: Option<Pc>,
-    /// The source of the data segments.
-    executable: Option<Executable>,
+    data: Option<Arc<Data>>,
+}
+
+/// The source of the data segments.
+struct Data {
+    executable: Executable,
+    /// Holds those in MRAM, in pages that a DPU copies only if it writes them.
+    mram: Mram,
 }
 
 /// Why a list of instructions is no program.
@@ -40,17 +46,28 @@ impl Image {
     /// Decodes a program, with the changes that the vendor's loader makes to it.
     pub fn new(executable: &Executable) -> Self {
         let mut code = Code::new(executable.chip());
-        for segment in executable.segments().filter(|s| s.address.memory() == Memory::Iram) {
-            let mut bytes = segment.data.to_vec();
-            bytes.resize(segment.size as usize, 0);
-            remove_profiling_calls(executable, &mut bytes);
-            code.write(segment.address.offset(), &bytes).expect(FITS);
+        let mut mram = Mram::new(executable.chip().mram_bytes(), Garbage::new(0));
+        for segment in executable.segments() {
+            let (start, size) = (segment.address.offset(), segment.size as usize);
+            match segment.address.memory() {
+                Memory::Iram => {
+                    let mut bytes = segment.data.to_vec();
+                    bytes.resize(size, 0);
+                    remove_profiling_calls(executable, &mut bytes);
+                    code.write(start, &bytes)
+                }
+                Memory::Mram => {
+                    mram.zero(start, size).and_then(|()| mram.write(start, segment.data))
+                }
+                Memory::Wram => Ok(()),
+            }
+            .expect(FITS);
         }
         Self {
             chip: executable.chip(),
             code: Arc::new(code),
             end: code_symbol(executable, abi::END_SYMBOL),
-            executable: Some(executable.clone()),
+            data: Some(Arc::new(Data { executable: executable.clone(), mram })),
         }
     }
 
@@ -62,7 +79,7 @@ impl Image {
         let mut code = Code::new(chip);
         code.write(0, words.collect::<Result<Vec<_>, _>>()?.as_flattened())?;
         let end = instructions.len().checked_sub(1).map(|last| Pc(last as u16));
-        Ok(Self { chip, code: Arc::new(code), end, executable: None })
+        Ok(Self { chip, code: Arc::new(code), end, data: None })
     }
 
     /// The chip that the program is for.
@@ -78,16 +95,19 @@ impl Image {
     pub(crate) fn install(&self, dpu: &mut Dpu) {
         dpu.code = self.code();
         dpu.end = self.end;
-        let Some(executable) = &self.executable else { return };
+        let Some(Data { executable, mram }) = self.data.as_deref() else { return };
         for segment in executable.segments() {
             let size = segment.size as usize;
             match segment.address {
-                Address::Iram(_) => continue,
-                Address::Wram(start) => dpu.wram.get_mut(start, size).expect(FITS).fill(0),
-                Address::Mram(start) => dpu.mram.zero(start, size).expect(FITS),
+                Address::Iram(_) => {}
+                Address::Wram(start) => {
+                    let place = dpu.wram.get_mut(start, size).expect(FITS);
+                    let (data, zeros) = place.split_at_mut(segment.data.len());
+                    data.copy_from_slice(segment.data);
+                    zeros.fill(0);
+                }
+                Address::Mram(start) => dpu.mram.copy_from(mram, start, size).expect(FITS),
             }
-            dpu.write(segment.address.memory(), segment.address.offset(), segment.data)
-                .expect(FITS);
         }
         let clock = executable.host_symbol(CLOCK_SYMBOL).filter(|symbol| symbol.size == 4);
         if let Some(Address::Wram(address)) = clock.and_then(|symbol| symbol.address) {

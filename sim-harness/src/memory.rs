@@ -1,6 +1,6 @@
 //! The two data memories.
 
-use std::ops::Range;
+use std::{ops::Range, sync::Arc};
 
 use crate::{Memory, garbage::Garbage};
 
@@ -63,12 +63,15 @@ impl Wram {
 
 const PAGE_BYTES: usize = 16 << 10;
 
+/// Shared until it is written.
+type Page = Arc<[u8; PAGE_BYTES]>;
+
 /// MRAM, of which only the pages that were written take host memory.
 #[derive(Clone)]
 pub(crate) struct Mram {
     size: usize,
     garbage: Garbage,
-    pages: Vec<Option<Box<[u8; PAGE_BYTES]>>>,
+    pages: Vec<Option<Page>>,
 }
 
 impl Mram {
@@ -100,30 +103,60 @@ impl Mram {
     }
 
     pub fn zero(&mut self, address: u32, bytes: usize) -> Result<(), OutOfRange> {
+        let zeros = Arc::new([0; PAGE_BYTES]);
         for piece in pieces(span(Memory::Mram, self.size, address, bytes)?) {
-            self.piece_mut(piece).fill(0);
+            self.adopt(piece, &zeros);
+        }
+        Ok(())
+    }
+
+    /// Takes over a range that was written in `other`.
+    pub fn copy_from(
+        &mut self,
+        other: &Self,
+        address: u32,
+        bytes: usize,
+    ) -> Result<(), OutOfRange> {
+        for piece in pieces(span(Memory::Mram, self.size, address, bytes)?) {
+            if let Some(Some(page)) = other.pages.get(piece.start / PAGE_BYTES) {
+                self.adopt(piece, page);
+            }
         }
         Ok(())
     }
 
     pub fn resident_bytes(&self) -> usize {
-        self.pages.iter().flatten().count() * PAGE_BYTES
+        self.pages.iter().flatten().filter(|page| Arc::strong_count(page) == 1).count() * PAGE_BYTES
+    }
+
+    /// Gives a range within one page the bytes that `page` has there.
+    fn adopt(&mut self, piece: Range<usize>, page: &Page) {
+        if piece.len() == PAGE_BYTES {
+            *self.entry(piece.start / PAGE_BYTES) = Some(Arc::clone(page));
+        } else {
+            let bytes = &page[piece.start % PAGE_BYTES..][..piece.len()];
+            self.piece_mut(piece).copy_from_slice(bytes);
+        }
     }
 
     /// A range within one page, which the caller overwrites.
     fn piece_mut(&mut self, piece: Range<usize>) -> &mut [u8] {
-        let index = piece.start / PAGE_BYTES;
+        let (index, garbage) = (piece.start / PAGE_BYTES, self.garbage);
+        let page = self.entry(index).get_or_insert_with(|| {
+            let mut page = [0; PAGE_BYTES];
+            if piece.len() < PAGE_BYTES {
+                garbage.fill(index * PAGE_BYTES, &mut page);
+            }
+            Arc::new(page)
+        });
+        &mut Arc::make_mut(page)[piece.start % PAGE_BYTES..][..piece.len()]
+    }
+
+    fn entry(&mut self, index: usize) -> &mut Option<Page> {
         if index >= self.pages.len() {
             self.pages.resize(index + 1, None);
         }
-        let page = self.pages[index].get_or_insert_with(|| {
-            let mut page = Box::new([0; PAGE_BYTES]);
-            if piece.len() < PAGE_BYTES {
-                self.garbage.fill(index * PAGE_BYTES, &mut page[..]);
-            }
-            page
-        });
-        &mut page[piece.start % PAGE_BYTES..][..piece.len()]
+        &mut self.pages[index]
     }
 }
 

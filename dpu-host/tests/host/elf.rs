@@ -24,6 +24,8 @@ pub struct Kernel {
     symbols: Vec<(String, u32, u32, Section)>,
     wram: Vec<u8>,
     mram_used: u32,
+    /// The first bytes of MRAM, and the size to which loading fills them up with zeros.
+    mram_data: (Vec<u8>, u32),
     unloaded: Vec<(&'static str, Vec<u8>)>,
 }
 
@@ -35,6 +37,7 @@ impl Kernel {
             symbols: vec![("private".into(), 8, 4, Section::Data)],
             wram: vec![0; HOST_START as usize],
             mram_used: 0,
+            mram_data: (Vec::new(), 0),
             unloaded: Vec::new(),
         }
     }
@@ -54,6 +57,11 @@ impl Kernel {
         self.symbols.push((name.into(), abi::MRAM_BASE + self.mram_used, size, Section::Mram));
         self.mram_used += size.next_multiple_of(8);
         self
+    }
+
+    /// Must be the first MRAM variable.
+    pub fn initialised_mram(self, name: &str, start: Vec<u8>, size: u32) -> Self {
+        Self { mram_data: (start, size), ..self.mram(name, size) }
     }
 
     pub fn function(mut self, name: &str, start: u16, instructions: u32) -> Self {
@@ -80,12 +88,12 @@ impl Kernel {
             (".text", abi::IRAM_BASE, code),
             (".data", 0, kernel.wram),
             (abi::HOST_SECTION, HOST_START, Vec::new()),
-            (".mram", abi::MRAM_BASE, Vec::new()),
+            (".mram", abi::MRAM_BASE, kernel.mram_data.0),
             (abi::ATTRIBUTES_SECTION, 0, abi::attributes(kernel.chip).to_vec()),
             (".symtab", 0, symbols),
         ];
         sections.extend(kernel.unloaded.into_iter().map(|(name, bytes)| (name, 0, bytes)));
-        file(sections, names)
+        file(sections, names, kernel.mram_data.1)
     }
 
     fn code(&self) -> Vec<u8> {
@@ -117,24 +125,25 @@ impl Names {
     }
 }
 
-/// Lays out sections of a name, an address and contents. The first two are loaded.
-fn file(mut sections: Vec<(&str, u32, Vec<u8>)>, mut names: Names) -> Vec<u8> {
+/// Lays out sections of a name, an address and contents. Those of [`Section`] are loaded.
+fn file(mut sections: Vec<(&str, u32, Vec<u8>)>, mut names: Names, mram_size: u32) -> Vec<u8> {
     let all = sections.iter().map(|section| section.0).chain([".strtab"]);
     let section_names: Vec<u32> = all.map(|name| names.add(name)).collect();
     sections.push((".strtab", 0, names.0));
 
     let count = sections.len() as u32 + 1;
-    let (segments_at, headers_at) = (52, 52 + 2 * 32);
+    let (segments_at, headers_at) = (52, 52 + 4 * 32);
     let identity = [u32::from_le_bytes(*b"\x7FELF"), 0x01_01_01, 0, 0];
     let fields = [u32::from(abi::MACHINE) << 16 | 2, 1, abi::IRAM_BASE, segments_at, headers_at];
-    let sizes = [abi::FLAGS, 32 << 16 | 52, 40 << 16 | 2, (count - 1) << 16 | count];
+    let sizes = [abi::FLAGS, 32 << 16 | 52, 40 << 16 | 4, (count - 1) << 16 | count];
 
     let (mut segments, mut headers, mut contents) = (Vec::new(), vec![0; 10], Vec::new());
     for (index, ((_, address, bytes), name)) in sections.into_iter().zip(section_names).enumerate()
     {
         let (offset, size) = (headers_at + 40 * count + contents.len() as u32, bytes.len() as u32);
-        if index < 2 {
-            segments.extend([1, offset, address, address, size, size, 0, 8]);
+        if index < 4 {
+            let in_memory = if address == abi::MRAM_BASE { mram_size } else { size };
+            segments.extend([1, offset, address, address, size, in_memory, 0, 8]);
         }
         headers.extend([name, 1, 0, address, offset, size, 0, 0, 1, 0]);
         contents.extend(bytes);

@@ -1,6 +1,6 @@
 //! Launches that do not finish.
 
-use dpu_host::{DpuSet, Error, FailureKind, LaunchError, Pc};
+use dpu_host::{DpuSet, Error, FailureKind, LaunchError, Pc, Program};
 use dpu_isa::executable::{
     abi::{METADATA_SECTION, PANIC_DATA_BASE, PANIC_DATA_SECTION},
     metadata::{Metadata, PanicKind, PanicOperand, PanicSite},
@@ -97,8 +97,7 @@ fn debug_frame(functions: Vec<Function>) -> Vec<u8> {
     section.0.into_vec()
 }
 
-#[test]
-fn a_panic_has_its_message_location_and_callers() {
+fn panicking() -> Kernel {
     let text = "move r22, 1024; move r0, 3; call r23, descend
         descend: sw r22, 0, r23; add r22, r22, 8; add r0, r0, -1, z, .+2; call r23, descend
                  call r23, leaf
@@ -114,16 +113,35 @@ fn a_panic_has_its_message_location_and_callers() {
     metadata.panics.push(PanicSite::new(9, PanicKind::Bounds, operands, location));
     let data = [bytemuck::bytes_of(&[PANIC_DATA_BASE + 16, 11, 12, 5]), b"src/main.rs"].concat();
 
-    let kernel = Kernel::new(text)
+    Kernel::new(text)
         .function("main", 0, 3)
         .function("descend", 3, 5)
         .function("leaf", 8, 2)
         .section(".debug_frame", frames)
         .section(".debug_info", vec![0xEE; 40])
         .section(METADATA_SECTION, metadata.to_bytes())
-        .section(PANIC_DATA_SECTION, data);
+        .section(PANIC_DATA_SECTION, data)
+}
+
+#[test]
+fn damage_to_any_byte_of_a_file_never_panics_the_host() {
+    let intact = panicking().bytes();
+    let mut explained = 0;
+    for (at, flip) in (0..intact.len()).flat_map(|at| [(at, 0x01), (at, 0x88)]) {
+        let mut bytes = intact.clone();
+        bytes[at] ^= flip;
+        let Ok(program) = Program::from_bytes(&bytes) else { continue };
+        let mut dpus = DpuSet::new(&program, 1).unwrap();
+        dpus.set_cycle_limit(1000);
+        explained += usize::from(dpus.launch().is_err_and(|e| e.to_string().starts_with("DPU 0")));
+    }
+    assert!(explained > intact.len(), "most damaged files should still load");
+}
+
+#[test]
+fn a_panic_has_its_message_location_and_callers() {
     assert_eq!(
-        failure(&mut kernel.load(1)).to_string(),
+        failure(&mut panicking().load(1)).to_string(),
         "DPU 0, tasklet 0: panicked at src/main.rs:12:5: \
          index out of bounds: the len is 4 but the index is 9
     at instruction 0x80000048

@@ -24,6 +24,26 @@ fn state_persists_until_the_next_load() {
 }
 
 #[test]
+fn initial_mram_data_is_shared_until_it_is_written() {
+    const SIZE: usize = (32 << 20) + 8;
+    let mut dpus = doubler().initialised_mram("TABLE", vec![7; 20_000], SIZE as u32).load(2);
+    let byte = |dpus: &DpuSet, dpu, at| dpus.get::<u8>(dpu, Place::symbol("TABLE").at(at)).unwrap();
+    let heap = dpus.get::<u64>(0, Place::mram_heap()).unwrap();
+    assert!(heap != 0 && heap != dpus.get::<u64>(1, Place::mram_heap()).unwrap());
+    for (at, initial) in [(0, 7), (19_999, 7), (20_000, 0), (1 << 20, 0), (SIZE - 1, 0)] {
+        dpus.copy_to(0, Place::symbol("TABLE").at(at), &[1_u8]).unwrap();
+        assert_eq!(
+            [byte(&dpus, 0, at), byte(&dpus, 1, at), byte(&dpus, 0, 2 << 20)],
+            [1, initial, 0]
+        );
+        dpus.load(&dpus.program().clone()).unwrap();
+        assert_eq!(byte(&dpus, 0, at), initial);
+    }
+    let image = sim_harness::Image::new(dpus.program().executable());
+    assert_eq!(sim_harness::Dpu::new(&image, 0).resident_mram_bytes(), 16 << 10);
+}
+
+#[test]
 fn the_report_has_the_sum_of_instructions_and_the_slowest_time() {
     let mut dpus = Kernel::new("lw r0, zero, N; add r0, r0, -1, nz, .").host("N", &[0; 4]).load(3);
     dpus.scatter("N", [[8_u32], [3498], [98]]).unwrap();
