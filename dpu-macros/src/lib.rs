@@ -11,7 +11,7 @@ use proc_macro::TokenStream;
 
 use variable::Memory;
 
-/// See `docs/kernels.md` for a whole kernel.
+/// A kernel has exactly one such function.
 #[proc_macro_attribute]
 pub fn entry(options: TokenStream, item: TokenStream) -> TokenStream {
     or_unchanged(entry::expand(options.into(), item.clone().into()), item)

@@ -106,21 +106,21 @@ impl Variable {
         let at_type = Span::call_site().located_at(ty.span());
         let declaration = match memory {
             Memory::Wram => {
-                let value = match initialiser {
-                    Some(value) => quote!(#value),
-                    None => quote_spanned!(at_type=> ::dpu_rt::__private::zeroed()),
+                let contents = match initialiser {
+                    Some(value) => quote!(host::<#ty>(#value)),
+                    None => quote!(host_zeroed::<#ty>()),
                 };
                 quote_spanned! {at_type=>
                     #[used]
                     #[unsafe(export_name = #export_name)]
                     #[unsafe(link_section = ".dpu_host")]
-                    #visibility static #name: ::dpu_rt::Host<#ty> = ::dpu_rt::__private::host(#value);
+                    #visibility static #name: ::dpu_rt::Host<#ty> = ::dpu_rt::__private::#contents;
                 }
             }
             Memory::Mram => {
                 let (section, contents) = match initialiser {
-                    Some(value) => (".mram", quote!(new(#value))),
-                    None => (".mram.noinit", quote!(uninit())),
+                    Some(value) => (".mram", quote!(mram_storage::<#ty>(#value))),
+                    None => (".mram.noinit", quote!(mram_uninit::<#ty>())),
                 };
                 quote_spanned! {at_type=>
                     #[allow(dead_code, reason = "the host may be its only user")]
@@ -129,7 +129,7 @@ impl Variable {
                         #[unsafe(export_name = #export_name)]
                         #[unsafe(link_section = #section)]
                         static __DPU_STORAGE: ::dpu_rt::__private::MramStorage<#ty> =
-                            ::dpu_rt::__private::MramStorage::#contents;
+                            ::dpu_rt::__private::#contents;
                         // SAFETY: the storage is in an MRAM section.
                         unsafe { ::dpu_rt::__private::MramStorage::handle(&raw const __DPU_STORAGE) }
                     };

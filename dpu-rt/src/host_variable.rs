@@ -4,7 +4,7 @@
 
 use core::{cell::UnsafeCell, fmt, mem::MaybeUninit};
 
-use crate::{Plain, bounds};
+use crate::{Plain, bounds, plain::zeroed};
 
 /// A [`#[host]`](macro@crate::host) variable, or an element of one.
 ///
@@ -31,6 +31,11 @@ unsafe impl<T: Send> Sync for Host<T> {}
 /// The initialiser of a `#[host]` static.
 pub const fn host<T: Plain>(value: T) -> Host<T> {
     Host(UnsafeCell::new(value))
+}
+
+/// The same for one that gives no value.
+pub const fn host_zeroed<T: Plain>() -> Host<T> {
+    host(zeroed())
 }
 
 impl<T: Plain> Host<T> {

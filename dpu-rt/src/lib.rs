@@ -105,9 +105,9 @@ pub mod prelude {
 #[doc(hidden)]
 pub mod __private {
     pub use crate::{
-        host_variable::host,
-        mram_variable::MramStorage,
-        plain::{plain_size, zeroed},
+        host_variable::{host, host_zeroed},
+        mram_variable::{MramStorage, mram_storage, mram_uninit},
+        plain::plain_size,
         tasklet::{stack_bytes, tasklet, tasklet_count},
     };
 }

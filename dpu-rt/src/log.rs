@@ -7,7 +7,10 @@
 
 use dpu_sys::MramAddress;
 
-use crate::{mram_variable::MramStorage, transfer::Aligned};
+use crate::{
+    mram_variable::{MramStorage, mram_uninit},
+    transfer::Aligned,
+};
 
 const BUFFER_BYTES: usize = 1 << 20;
 const CELL_BYTES: usize = 8;
@@ -38,7 +41,7 @@ static mut STATE: State = State { used: 0, dropped: 0 };
 
 #[unsafe(export_name = "__dpu_log_buffer")]
 #[unsafe(link_section = ".mram.noinit")]
-static BUFFER: MramStorage<[u8; BUFFER_BYTES]> = MramStorage::uninit();
+static BUFFER: MramStorage<[u8; BUFFER_BYTES]> = mram_uninit();
 
 static mut LINE: Line = Line { cell: Aligned([0; 2]), end: 0 };
 

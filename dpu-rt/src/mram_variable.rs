@@ -131,16 +131,14 @@ pub struct MramStorage<T>(UnsafeCell<MaybeUninit<T>>);
 // SAFETY: it gives no access to its contents.
 unsafe impl<T> Sync for MramStorage<T> {}
 
-impl<T: Plain> MramStorage<T> {
-    /// Room that the loader fills with `value`.
-    pub const fn new(value: T) -> Self {
-        Self(UnsafeCell::new(MaybeUninit::new(value)))
-    }
+/// Room that the loader fills with `value`.
+pub const fn mram_storage<T: Plain>(value: T) -> MramStorage<T> {
+    MramStorage(UnsafeCell::new(MaybeUninit::new(value)))
+}
 
-    /// Room that the loader leaves alone.
-    pub const fn uninit() -> Self {
-        Self(UnsafeCell::new(MaybeUninit::uninit()))
-    }
+/// Room that the loader leaves alone.
+pub const fn mram_uninit<T: Plain>() -> MramStorage<T> {
+    MramStorage(UnsafeCell::new(MaybeUninit::uninit()))
 }
 
 impl<T> MramStorage<T> {

@@ -123,7 +123,10 @@ impl Call {
             Reference::Position(index) if index < given => Ok(index),
             Reference::Position(index) => Err(Error::new(
                 span,
-                format!("the format string needs argument {index} (from 0), but {given} follow it"),
+                format!(
+                    "the format string needs {} arguments, but has {given}",
+                    index.saturating_add(1)
+                ),
             )),
             Reference::Name(name) => {
                 let named = |argument: &Argument| argument.name.as_ref() == Some(&name);

@@ -1,0 +1,17 @@
+use dpu_rt::prelude::*;
+
+struct Opaque;
+
+fn main() {
+    dpu_rt::info!("{");
+    dpu_rt::info!("}");
+    info!("{} {}", 1);
+    info!("{}", 1, 2);
+    info!("{:p}", 1);
+    info!("{:1$}", 1, 2);
+    info!("{:256}", 1);
+    info!("{=u8}", 1);
+    info!("{missing}");
+    info!("{}", Opaque);
+    info!(concat!("a", "b"));
+}
