@@ -1,0 +1,16 @@
+//! Logs three integers.
+
+#![no_std]
+#![no_main]
+
+use dpu_rt::prelude::*;
+
+#[host]
+static NUMBER: u32;
+
+#[entry]
+fn main() {
+    info!("first {}", NUMBER.get());
+    info!("second {}", NUMBER.get());
+    info!("third {}", NUMBER.get());
+}
