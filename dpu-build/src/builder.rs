@@ -218,6 +218,10 @@ impl Builder {
         let mut sources = Sources::default();
         let workspace_root = project.metadata.workspace_root.as_std_path();
         sources.files.extend(["Cargo.toml", "Cargo.lock"].map(|name| workspace_root.join(name)));
+        // A file that appears here is a new binary.
+        sources
+            .files
+            .extend(Some(project.manifest.with_file_name("src/bin")).filter(|d| d.is_dir()));
         let elf_dir = project.target_dir.join(target.sysroot.target_name());
         let elf_dir = elf_dir.join(self.profile.to_string());
         let mut kernels = Vec::new();

@@ -44,7 +44,7 @@ fn a_build_script_follows_its_kernel() {
     Target::prepare(Chip::V1A).unwrap();
     let root = tempdir().unwrap();
     let root = &root.path().join("a project");
-    let expression = r#"helper::f(x) + option_env!("BONUS").map_or(0, str::len) as u32"#;
+    let expression = r#"helper::f(x * 1) + option_env!("BONUS").map_or(0, str::len) as u32"#;
     _ = project(root, expression);
 
     // The build script runs the child, which saves compiling dpu-build once more.
@@ -85,9 +85,9 @@ fn a_build_script_follows_its_kernel() {
     assert_eq!(run(&edited.stdout), 24);
     assert!(stderr(&edited).contains("unused variable: `unused`"));
 
-    // The kernel's `loop {}` would not pass the host's clippy.
+    // The host's clippy would object to the kernel's `x * 1`.
     let linted = cargo("clippy", &[]);
-    assert!(linted.status.success() && !stderr(&linted).contains("empty `loop"));
+    assert!(linted.status.success() && !stderr(&linted).contains("has no effect"));
 
     write_helper(root, "missing");
     let broken = cargo("run", &[]);
