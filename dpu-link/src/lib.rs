@@ -1,8 +1,32 @@
 //! The linker and compiler back end for UPMEM DPUs: LLVM bitcode in, DPU ELF out.
+//!
+//! Kernel authors reach it through `dpu-build` or `cargo dpu`. `docs/compiler.md` describes the stages.
 
+mod bitcode;
+mod call_graph;
+mod cfg;
 pub mod command_line;
+mod compile;
+mod convention;
+mod dump;
+mod emit;
 mod error;
+mod import;
+mod inline_asm;
+mod ir;
+mod legalize;
+mod llvm;
+mod machine;
+mod optimize;
 mod options;
+mod output;
+mod pipeline;
+mod place;
+mod regalloc;
+mod room;
+mod routines;
+mod select;
+mod symbol;
 
 pub use error::Error;
 pub use options::Options;
@@ -12,5 +36,5 @@ pub const IDENTITY: &str = concat!(env!("CARGO_PKG_VERSION"), "-", env!("DPU_LIN
 
 /// Compiles and links a kernel, and returns its ELF file.
 pub fn link(options: &Options) -> Result<Vec<u8>, Error> {
-    Err(Error::Program(format!("no back end for {}", options.chip)))
+    pipeline::link(options)
 }

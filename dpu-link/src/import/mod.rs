@@ -1,0 +1,144 @@
+//! Translates an optimised LLVM module into the SSA form, starting from its roots, so that
+//! what nothing reaches is left behind.
+
+mod call;
+mod constant;
+mod control;
+mod debug;
+mod intrinsic;
+mod locals;
+mod operation;
+mod statics;
+mod types;
+
+use std::collections::{HashMap, VecDeque};
+
+pub use statics::constant_word;
+
+use crate::error::{Error, Result};
+use crate::ir::{Builder, DataId, Definition, FuncId, Function, Program};
+use crate::legalize::{Int, Legalizer, Refusal};
+use crate::llvm::{Module, Value, ValueKind};
+use crate::symbol;
+
+/// An LLVM value as its scalars: one, or the fields and lanes of an aggregate in order.
+type Scalars = Vec<Int>;
+
+struct Importer<'m, 'p> {
+    module: &'m Module<'m>,
+    legal: Legalizer<'p>,
+    /// Library routines are imported from a module of their own, so they cannot share statics.
+    may_have_state: bool,
+    functions: HashMap<Value<'m>, FuncId>,
+    statics: HashMap<Value<'m>, DataId>,
+    pending: VecDeque<Value<'m>>,
+    places: debug::Places<'m>,
+    /// The values of the function being translated.
+    values: HashMap<Value<'m>, Scalars>,
+}
+
+/// Imports the kernel, and returns its entry point.
+pub fn import_kernel(module: &Module<'_>, program: &mut Program, for_size: bool) -> Result<FuncId> {
+    let mut importer = Importer::new(module, program, true, for_size);
+    let main = module.global(symbol::MAIN).expect("the entry point was found before optimising");
+    let entry = importer.function_id(main).map_err(Error::Program)?;
+    let mut exported: Vec<_> =
+        module.globals().filter(|global| global.kind() == ValueKind::Variable).collect();
+    exported.retain(|variable| variable.name().starts_with(symbol::VARIABLE_PREFIX));
+    exported.sort_by_cached_key(|variable| variable.name());
+    for variable in exported {
+        importer
+            .static_address(variable)
+            .map_err(|problem| Error::Program(format!("cannot link {problem}")))?;
+    }
+    importer.finish()?;
+    Ok(entry)
+}
+
+/// Gives bodies to those of the `missing` functions that the module defines.
+pub fn import_routines(
+    module: &Module<'_>,
+    program: &mut Program,
+    missing: &[FuncId],
+    for_size: bool,
+) -> Result<()> {
+    let mut importer = Importer::new(module, program, false, for_size);
+    for &id in missing {
+        let routine = module.global(&importer.legal.program.functions[id].symbol);
+        if let Some(routine) = routine
+            .filter(|routine| routine.kind() == ValueKind::Function && !routine.is_declaration())
+        {
+            importer.functions.insert(routine, id);
+            importer.pending.push_back(routine);
+        }
+    }
+    importer.finish()
+}
+
+impl<'m, 'p> Importer<'m, 'p> {
+    fn new(
+        module: &'m Module<'m>,
+        program: &'p mut Program,
+        may_have_state: bool,
+        for_size: bool,
+    ) -> Self {
+        Self {
+            module,
+            legal: Legalizer { b: Builder::new(1), program, for_size },
+            may_have_state,
+            functions: HashMap::new(),
+            statics: HashMap::new(),
+            pending: VecDeque::new(),
+            places: debug::Places::default(),
+            values: HashMap::new(),
+        }
+    }
+
+    fn finish(mut self) -> Result<()> {
+        while let Some(global) = self.pending.pop_front() {
+            self.values.clear();
+            if global.kind() == ValueKind::Variable {
+                self.import_static(global)?;
+                continue;
+            }
+            let id = self.functions[&global];
+            let source = global
+                .subprogram()
+                .map(|node| self.places.intern(&mut self.legal.program.sources, node));
+            self.legal.program.functions[id].source = source;
+            let imported = self.import_function(global, source);
+            let program = &mut *self.legal.program;
+            let signature = imported.map_err(|problem| {
+                program.unsupported(id, self.legal.b.source, format!("it has {problem}"))
+            })?;
+            program.functions[id].signature = signature;
+            program.functions[id].definition =
+                Definition::Ssa(std::mem::take(&mut self.legal.b.body));
+        }
+        Ok(())
+    }
+
+    fn function_id(&mut self, function: Value<'m>) -> Result<FuncId, Refusal> {
+        if let Some(&id) = self.functions.get(&function) {
+            return Ok(id);
+        }
+        let (params, results) = types::call_widths(function.content_type())?;
+        let (symbol, signature) = (function.name(), crate::legalize::signature(&params, &results));
+        let id = if function.is_declaration() {
+            self.legal.program.library_function(&symbol, signature)
+        } else {
+            self.pending.push_back(function);
+            let name =
+                if symbol == symbol::MAIN { "main".into() } else { symbol::demangle(&symbol) };
+            self.legal.program.functions.push(Function {
+                symbol,
+                name,
+                signature,
+                definition: Definition::Missing,
+                source: None,
+            })
+        };
+        self.functions.insert(function, id);
+        Ok(id)
+    }
+}

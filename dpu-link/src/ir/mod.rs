@@ -1,0 +1,22 @@
+//! The SSA form. Every value is one 32-bit word: [`legalize`](crate::legalize) splits and widens
+//! LLVM's types on the way in. Blocks take parameters in place of phi nodes.
+
+mod bits;
+mod builder;
+mod frequency;
+mod function;
+mod op;
+mod print;
+mod program;
+mod simplify;
+mod source;
+mod verify;
+
+pub use bits::{Bits, KnownBits};
+pub use builder::Builder;
+pub use frequency::Frequencies;
+pub use function::*;
+pub use op::*;
+pub use program::*;
+pub use source::*;
+pub use verify::verify;

@@ -1,0 +1,135 @@
+//! Multiplication and division.
+
+use super::{Arithmetic, BY_VALUE_SUFFIX, Int, Legalizer, Refusal, Shift};
+use crate::ir::{BinaryOp, Comparison, Op, Operand, Operands};
+
+impl Legalizer<'_> {
+    pub(super) fn multiply(&mut self, a: &Int, b: &Int) -> Int {
+        let significant = |x: &Int| x.words.iter().filter(|&&word| word != Operand::ZERO).count();
+        // The library's routine is built of 64-bit halves, so it never takes this path itself.
+        if a.words.len() == 4 && significant(a) * significant(b) > 4 {
+            let factors = [self.widen(a, false), self.widen(b, false)];
+            let product =
+                self.call_library(&format!("__multi3{BY_VALUE_SUFFIX}"), &factors, &[128]);
+            return self.resize(&product[0], a.bits, false);
+        }
+        let words = self.long_product(&a.words, &b.words, a.words.len());
+        self.truncated(a.bits, &words)
+    }
+
+    /// The lowest `count` words of an unsigned product, a row at a time.
+    fn long_product(&mut self, a: &[Operand], b: &[Operand], count: usize) -> Operands {
+        let mut product = Operands::from_elem(Operand::ZERO, count);
+        for (i, &a) in a.iter().enumerate() {
+            let mut carry = Operand::ZERO;
+            for (j, &b) in b.iter().enumerate().take(count - i) {
+                if i + j + 1 == count {
+                    let term = self.b.binary(BinaryOp::Mul, a, b);
+                    let sum = self.b.binary(BinaryOp::Add, product[i + j], carry);
+                    product[i + j] = self.b.binary(BinaryOp::Add, sum, term);
+                } else {
+                    let mut sum = self.b.emit(Op::MulWide, &[a, b]);
+                    for addend in [product[i + j], carry] {
+                        sum = self.b.emit(Op::AddWide, &[sum[0], sum[1], addend, Operand::ZERO]);
+                    }
+                    (product[i + j], carry) = (sum[0], sum[1]);
+                }
+            }
+            if let Some(next) = product.get_mut(i + b.len()) {
+                *next = carry;
+            }
+        }
+        product
+    }
+
+    pub(super) fn overflowing_multiply(
+        &mut self,
+        signed: bool,
+        a: &Int,
+        b: &Int,
+    ) -> Result<(Int, Operand), Refusal> {
+        if a.bits == 128 {
+            let routine =
+                format!("__rust_{}128_mulo{BY_VALUE_SUFFIX}", if signed { 'i' } else { 'u' });
+            let results = self.call_library(&routine, &[a.clone(), b.clone()], &[128, 32]);
+            return Ok((results[0].clone(), self.b.compare(Comparison::Ne, results[1].low(), 0)));
+        }
+        let (wide_a, wide_b) = (self.widen(a, signed), self.widen(b, signed));
+        let exact = if a.bits <= 16 {
+            self.multiply(&wide_a, &wide_b)
+        } else {
+            self.exact_product(signed, &wide_a, &wide_b)?
+        };
+        let result = self.resize(&exact, a.bits, false);
+        let restored = self.resize(&result, exact.bits, signed);
+        Ok((result, self.compare(Comparison::Ne, &exact, &restored)?))
+    }
+
+    /// The product at twice the width, for factors of whole words.
+    fn exact_product(&mut self, signed: bool, a: &Int, b: &Int) -> Result<Int, Refusal> {
+        let count = a.words.len();
+        let words = self.long_product(&a.words, &b.words, 2 * count);
+        let [low, mut high] =
+            [&words[..count], &words[count..]].map(|half| Int { bits: a.bits, words: half.into() });
+        if signed {
+            // Read as unsigned, a negative factor is too large by one unit of the high half.
+            for (factor, other) in [(a, b), (b, a)] {
+                let sign = self.shift(Shift::RightSigned, factor, (a.bits - 1).into());
+                let excess = self.bitwise(BinaryOp::And, other, &sign);
+                high = self.arithmetic(Arithmetic::Sub, &high, &excess)?;
+            }
+        }
+        Ok(self.concatenate(&[low, high]))
+    }
+
+    pub fn divide(
+        &mut self,
+        signed: bool,
+        remainder: bool,
+        a: &Int,
+        b: &Int,
+    ) -> Result<Int, Refusal> {
+        let power = b.as_u64().filter(|divisor| divisor.is_power_of_two()).map(u64::ilog2);
+        if let Some(power) = power.filter(|&power| signed && power + 1 < a.bits) {
+            return self.divide_by_power_of_two(remainder, a, power);
+        }
+        let bits = a.bits.next_power_of_two().max(32);
+        let operands = [self.resize(a, bits, signed), self.resize(b, bits, signed)];
+        let result = if bits == 32 {
+            Int::word(
+                self.b.emit(Op::DivRem { signed }, &[operands[0].low(), operands[1].low()])
+                    [usize::from(remainder)],
+            )
+        } else {
+            let width = match bits {
+                64 => "di3".into(),
+                128 => format!("ti3{BY_VALUE_SUFFIX}"),
+                _ => return Err(format!("division of {}-bit integers", a.bits)),
+            };
+            let routine = format!(
+                "__{}{}{width}",
+                if signed { "" } else { "u" },
+                if remainder { "mod" } else { "div" }
+            );
+            self.call_library(&routine, &operands, &[bits]).remove(0)
+        };
+        Ok(self.resize(&result, a.bits, false))
+    }
+
+    /// A shift rounds down, so a negative dividend is first moved up by all but one of the divisor.
+    fn divide_by_power_of_two(
+        &mut self,
+        remainder: bool,
+        a: &Int,
+        power: u32,
+    ) -> Result<Int, Refusal> {
+        let sign = self.shift(Shift::RightSigned, a, (a.bits - 1).into());
+        let bias = self.bitwise(BinaryOp::And, &sign, &Int::ones(a.bits, power));
+        let biased = self.arithmetic(Arithmetic::Add, a, &bias)?;
+        if !remainder {
+            return Ok(self.shift(Shift::RightSigned, &biased, power.into()));
+        }
+        let low_bits = self.bitwise(BinaryOp::And, &biased, &Int::ones(a.bits, power));
+        self.arithmetic(Arithmetic::Sub, &low_bits, &bias)
+    }
+}

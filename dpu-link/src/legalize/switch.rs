@@ -1,0 +1,135 @@
+//! Switches, as jump tables where the cases are dense and as trees of comparisons elsewhere.
+
+use std::ops::RangeInclusive;
+
+use itertools::Itertools;
+
+use super::{Int, Legalizer, Refusal};
+use crate::ir::{BinaryOp, Comparison, Edge, ExitKind, Operand};
+
+/// Up to this many tests in a row are as quick as a tree.
+const MAX_CHAIN: usize = 3;
+const MIN_TABLE: usize = 5;
+
+/// Neighbouring values that go the same way.
+struct Run {
+    first: u32,
+    last: u32,
+    edge: Edge,
+}
+
+impl Legalizer<'_> {
+    /// Ends the current block. Without a default, `x` is one of the cases.
+    pub fn switch(
+        &mut self,
+        x: &Int,
+        mut cases: Vec<(Int, Edge)>,
+        default: Option<Edge>,
+    ) -> Result<(), Refusal> {
+        let exhaustive = default.is_none();
+        let Some(default) = default.or_else(|| Some(cases.last()?.1.clone())) else {
+            return Ok(());
+        };
+        if cases.iter().any(|(value, _)| value.words[1..].iter().any(|&word| word != Operand::ZERO))
+        {
+            for (value, edge) in cases.drain(..) {
+                let equal = self.compare(Comparison::Eq, x, &value)?;
+                self.leave_if(equal, edge);
+            }
+        } else if !exhaustive {
+            let high = x.words[1..]
+                .iter()
+                .fold(Operand::ZERO, |high, &word| self.b.binary(BinaryOp::Or, high, word));
+            let too_large = self.b.compare(Comparison::Ne, high, 0);
+            self.leave_if(too_large, default.clone());
+        }
+
+        let single = |(value, edge): (Int, Edge)| {
+            value.low().as_const().map(|first| Run { first, last: first, edge })
+        };
+        let join = |a: Run, b: Run| {
+            let adjacent = exhaustive || a.last + 1 == b.first;
+            if adjacent && a.edge == b.edge { Ok(Run { last: b.last, ..a }) } else { Err((a, b)) }
+        };
+        let runs: Vec<_> = cases
+            .into_iter()
+            .filter_map(single)
+            .sorted_by_key(|run| run.first)
+            .coalesce(join)
+            .collect();
+        let possible = match &runs[..] {
+            [first, .., last] if exhaustive => first.first..=last.last,
+            _ => 0..=self.b.bits(x.low()).max(),
+        };
+        let runs: Vec<_> = runs.into_iter().filter(|run| run.first <= *possible.end()).collect();
+        self.decide(x.low(), &runs, possible, &default);
+        Ok(())
+    }
+
+    /// Takes `edge` if the condition holds, and else goes on in a new block.
+    fn leave_if(&mut self, condition: Operand, edge: Edge) {
+        let rest = self.b.new_block();
+        self.b.exit(ExitKind::Branch, &[condition], vec![edge, Edge::to(rest)]);
+        self.b.block = rest;
+    }
+
+    fn decide(
+        &mut self,
+        x: Operand,
+        runs: &[Run],
+        mut possible: RangeInclusive<u32>,
+        default: &Edge,
+    ) {
+        if runs.len() <= MAX_CHAIN {
+            for run in runs {
+                let inside = self.is_within(x, run.first..=run.last, &possible);
+                self.leave_if(inside, run.edge.clone());
+                if run.first == *possible.start() {
+                    possible = run.last.saturating_add(1)..=*possible.end();
+                }
+            }
+            return self.b.exit(ExitKind::Jump, &[], vec![default.clone()]);
+        }
+
+        let span = runs[0].first..=runs[runs.len() - 1].last;
+        if runs.len() >= MIN_TABLE && u64::from(span.end() - span.start()) < 2 * runs.len() as u64 {
+            let inside = self.is_within(x, span.clone(), &possible);
+            let outside = self.b.binary(BinaryOp::Xor, inside, 1);
+            self.leave_if(outside, default.clone());
+            let mut edges = vec![default.clone(); span.clone().count()];
+            for run in runs {
+                edges[(run.first - span.start()) as usize..=(run.last - span.start()) as usize]
+                    .fill(run.edge.clone());
+            }
+            let index = self.b.binary(BinaryOp::Sub, x, *span.start());
+            return self.b.exit(ExitKind::Table, &[index], edges);
+        }
+
+        let (lower, upper) = runs.split_at(runs.len() / 2);
+        let (pivot, lower_block) = (upper[0].first, self.b.new_block());
+        let below = self.b.compare(Comparison::Ltu, x, pivot);
+        self.leave_if(below, Edge::to(lower_block));
+        self.decide(x, upper, pivot..=*possible.end(), default);
+        self.b.block = lower_block;
+        self.decide(x, lower, *possible.start()..=pivot - 1, default);
+    }
+
+    fn is_within(
+        &mut self,
+        x: Operand,
+        range: RangeInclusive<u32>,
+        possible: &RangeInclusive<u32>,
+    ) -> Operand {
+        let (first, last) = range.into_inner();
+        match (first <= *possible.start(), last >= *possible.end()) {
+            (true, true) => Operand::Const(1),
+            _ if first == last => self.b.compare(Comparison::Eq, x, first),
+            (true, false) => self.b.compare(Comparison::Leu, x, last),
+            (false, true) => self.b.compare(Comparison::Geu, x, first),
+            (false, false) => {
+                let offset = self.b.binary(BinaryOp::Sub, x, first);
+                self.b.compare(Comparison::Leu, offset, last - first)
+            }
+        }
+    }
+}

@@ -1,0 +1,68 @@
+//! Sizes the stacks from the call graph, and puts them after the statics.
+
+use std::ops::Range;
+
+use dpu_isa::executable::metadata::Stack;
+
+use crate::compile::Compiler;
+use crate::error::Result;
+use crate::place::{Placement, System};
+use crate::room::Shortage;
+
+pub struct Stacks {
+    pub addresses: Range<u32>,
+    /// How far above its stack's base a tasklet's stack pointer starts.
+    pub start_offset: u32,
+    pub description: Stack,
+}
+
+impl Stacks {
+    /// A program that may recurse gets `recursion_stack` bytes per tasklet, or all that is left.
+    pub fn new(
+        compiler: &Compiler<'_>,
+        placement: &Placement,
+        recursion_stack: Option<u32>,
+    ) -> Result<Self> {
+        let (align, tasklets, capacity) =
+            (compiler.stack_align(), placement.system.tasklets, compiler.chip.wram_bytes());
+        let start = placement.host.addresses.end.next_multiple_of(align);
+        let start_offset = compiler.functions[compiler.entry].stack_bytes.next_multiple_of(align);
+        let mut description = Stack::default();
+        description.recursive = compiler.graph.has_recursion();
+        description.deepest_chain = compiler.deepest_chain(compiler.entry);
+
+        let wanted = match recursion_stack {
+            _ if !description.recursive => 0,
+            Some(bytes) => u64::from(bytes).next_multiple_of(align.into()),
+            None => u64::from(capacity.saturating_sub(start) / tasklets / align * align),
+        };
+        let bytes = wanted.max(start_offset.into());
+        let end = u64::from(start) + bytes * u64::from(tasklets);
+        if let Some(shortage) = Shortage::of_bytes("WRAM", end, capacity) {
+            let statics = placement.data.statics.iter().chain(&placement.host.statics).copied();
+            return Err(shortage
+                .with_stacks(bytes, tasklets, &description.deepest_chain)
+                .with_statics(compiler.program, statics)
+                .into());
+        }
+        description.bytes = bytes as u32;
+        Ok(Self { addresses: start..end as u32, start_offset, description })
+    }
+
+    /// Fills the stack table and the limits in the image of WRAM.
+    pub fn write_tables(&self, system: &System, wram: &mut [u8]) {
+        let mut write = |address: u32, word: u32| {
+            wram[address as usize..][..4].copy_from_slice(&word.to_le_bytes())
+        };
+        for tasklet in 0..system.tasklets {
+            let (size, entry) = (self.description.bytes, system.stack_table + 8 * tasklet);
+            let base = self.addresses.start + tasklet * size;
+            write(entry, size);
+            write(entry + 4, base);
+            system
+                .stack_limits
+                .into_iter()
+                .for_each(|limits| write(limits + 4 * tasklet, base + size));
+        }
+    }
+}

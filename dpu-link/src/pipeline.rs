@@ -1,0 +1,125 @@
+//! The stages of a link, in order, and the retries that make a program fit.
+
+use cranelift_entity::{EntitySet, SecondaryMap};
+
+use crate::bitcode::{self, Goal, Library};
+use crate::call_graph::CallGraph;
+use crate::compile::Compiler;
+use crate::dump::Dump;
+use crate::error::{Error, Result};
+use crate::ir::{Definition, FuncId, Program};
+use crate::llvm::Context;
+use crate::room::Shortage;
+use crate::{Options, import, optimize, output, place, routines, symbol};
+
+pub fn link(options: &Options) -> Result<Vec<u8>> {
+    let members = bitcode::read_members(&options.inputs)?;
+    let context = Context::new(&options.rustc_sysroot)?;
+    let library = Library::new(&context, members)?;
+
+    // The values in panic messages are the first thing to give up, and speed the second.
+    let with_values = library.defines(symbol::PANIC_FORMAT).then_some((Goal::Speed, true));
+    let mut attempts =
+        with_values.into_iter().chain([Goal::Speed, Goal::SmallColdCode].map(|goal| (goal, false)));
+    let result = attempts.find_map(|(goal, panic_values)| {
+        match attempt(&library, options, goal, panic_values) {
+            Err(Error::OutOfRoom { memory: "IRAM" | "WRAM", .. }) => None,
+            result => Some(result),
+        }
+    });
+    result.unwrap_or_else(|| attempt(&library, options, Goal::Size, false))
+}
+
+fn attempt(
+    library: &Library<'_>,
+    options: &Options,
+    goal: Goal,
+    panic_values: bool,
+) -> Result<Vec<u8>> {
+    let dump = Dump(options.dump.as_deref());
+    let (module, settings) = bitcode::link_kernel(library, options.chip, goal, panic_values)?;
+    dump.write("1-optimised.ll", || module.print())?;
+
+    let mut program = Program::default();
+    let entry = import::import_kernel(&module, &mut program, goal == Goal::Size)?;
+    dump.write("2-imported.txt", || program.to_string())?;
+    let graph = complete(&mut program, entry, library, options, goal)?;
+
+    let placement = place::place(&mut program, &graph, options.chip, settings.tasklets)?;
+    graph.functions.iter().try_for_each(|&id| optimize::prepare_for_selection(&mut program, id))?;
+    dump.write("3-optimised.txt", || program.to_string())?;
+
+    dump.write("4-selected.txt", String::new)?;
+    let (program, graph, system) = (&program, &graph, &placement.system);
+    let mut compiler = Compiler {
+        program,
+        graph,
+        system,
+        entry,
+        chip: options.chip,
+        functions: SecondaryMap::new(),
+    };
+    compiler.compile_all(&dump)?;
+    output::write(&compiler, &placement, settings.recursion_stack)
+}
+
+/// Optimises each function, and brings in the routines that it turns out to call.
+fn complete(
+    program: &mut Program,
+    entry: FuncId,
+    library: &Library<'_>,
+    options: &Options,
+    goal: Goal,
+) -> Result<CallGraph> {
+    let (mut optimized, mut searched) = (EntitySet::new(), EntitySet::new());
+    loop {
+        refuse_hopeless(program, options)?;
+        for id in program.functions.keys() {
+            if program.functions[id].body().is_some() && optimized.insert(id) {
+                optimize::optimize(program, id, goal == Goal::Size)?;
+            }
+        }
+        let graph = CallGraph::new(program, entry);
+        let mut missing = Vec::new();
+        for &id in &graph.functions {
+            let function = &mut program.functions[id];
+            match (&function.definition, routines::find(&function.symbol)) {
+                (Definition::Missing, Some((signature, text))) => {
+                    (function.signature, function.definition) =
+                        (signature, Definition::Assembly(text));
+                }
+                (Definition::Missing, None) if searched.insert(id) => missing.push(id),
+                _ => {}
+            }
+        }
+        if missing.is_empty() {
+            graph.check_calls(program)?;
+            return Ok(graph);
+        }
+        let names: Vec<_> = missing.iter().map(|&id| &*program.functions[id].symbol).collect();
+        let module = bitcode::link_routines(library, &names, goal)?;
+        import::import_routines(&module, program, &missing, goal == Goal::Size)?;
+    }
+}
+
+/// A program many times the size of IRAM is refused before the slow stages see it.
+fn refuse_hopeless(program: &Program, options: &Options) -> Result<()> {
+    const HOPELESS: u64 = 8;
+    let sizes = || {
+        program
+            .functions
+            .values()
+            .filter_map(|function| Some((&*function.name, function.body()?.insts().count() as u32)))
+    };
+    let (total, capacity) =
+        (sizes().map(|(_, size)| u64::from(size)).sum(), options.chip.iram_instructions());
+    match Shortage::new("IRAM", "instructions", total, capacity)
+        .filter(|_| total > HOPELESS * u64::from(capacity))
+    {
+        Some(shortage) => Err(shortage
+            .with_largest("the largest functions", sizes())
+            .with_note("these sizes are estimates")
+            .into()),
+        None => Ok(()),
+    }
+}

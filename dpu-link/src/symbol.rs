@@ -1,0 +1,19 @@
+//! The names that the runtime and the linker agree on; `docs/linker-contract.md` explains them.
+
+/// What every name of the contract starts with.
+pub const PREFIX: &str = "__dpu_";
+pub const MAIN: &str = "__dpu_main";
+pub const TASKLETS: &str = "__dpu_tasklets";
+pub const RECURSION_STACK: &str = "__dpu_recursion_stack";
+pub const VARIABLE_PREFIX: &str = "__dpu_var_";
+pub const PANIC: &str = "__dpu_panic";
+pub const PANIC_FORMAT: &str = "__dpu_panic_format";
+
+/// Parts a private symbol's name from the number that makes it unique in the program.
+pub const PRIVATE_MARK: &str = "@in";
+
+/// A symbol as the source spells it, without the hashes that depend on where it was built.
+pub fn demangle(symbol: &str) -> String {
+    let symbol = symbol.split_once(PRIVATE_MARK).map_or(symbol, |(name, _)| name);
+    format!("{:#}", rustc_demangle::demangle(symbol))
+}
