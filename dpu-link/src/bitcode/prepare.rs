@@ -6,7 +6,6 @@ use dpu_isa::Chip;
 
 use super::{Library, panics, parse};
 use crate::error::{Error, Result};
-use crate::legalize::{BY_VALUE_SUFFIX, by_value_adapter};
 use crate::llvm::{Linkage, Module, ValueKind};
 use crate::symbol;
 
@@ -59,14 +58,8 @@ pub fn link_kernel<'c>(
 
 /// The routines that legalisation calls, as far as the libraries have them.
 pub fn link_routines<'c>(library: &Library<'c>, names: &[&str], goal: Goal) -> Result<Module<'c>> {
-    let mut text = String::new();
-    for name in names {
-        match name.strip_suffix(BY_VALUE_SUFFIX) {
-            Some(routine) => text.push_str(&by_value_adapter(routine)),
-            None if library.defines(name) => drop(writeln!(text, "declare void @\"{name}\"()")),
-            None => {}
-        }
-    }
+    let known = names.iter().filter(|name| library.defines(name));
+    let text: String = known.map(|name| format!("declare void @\"{name}\"()\n")).collect();
     let mut module = parse(library.context, &text)?;
     library.resolve(&mut module)?;
     module

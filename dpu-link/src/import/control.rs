@@ -161,6 +161,7 @@ impl<'m> Importer<'m, '_> {
             };
             cases.push((value, edge));
         }
-        self.legal.switch(&chosen_by, cases, default)
+        self.legal.switch(&chosen_by, cases, default);
+        Ok(())
     }
 }

@@ -48,7 +48,7 @@ impl<'m> Importer<'m, '_> {
         {
             let (a, b) = (self.scalars(arguments[0])?, self.scalars(arguments[1])?);
             let lanes = a.iter().zip(&b).map(|(a, b)| self.legal.overflowing(op, signed, a, b));
-            let (results, flags): (Vec<_>, Vec<_>) = lanes.collect::<Result<_, _>>()?;
+            let (results, flags): (Vec<_>, Vec<_>) = lanes.unzip();
             return Ok(results.into_iter().chain(flags.into_iter().map(Int::flag)).collect());
         }
         if let Some(op) = name.strip_prefix("vector.reduce.") {
@@ -98,8 +98,8 @@ fn unknown(name: &str) -> Refusal {
 
 fn reduction_step(legal: &mut Legalizer<'_>, op: &str, a: &Int, b: &Int) -> Result<Int, Refusal> {
     match op {
-        "add" => legal.arithmetic(Arithmetic::Add, a, b),
-        "mul" => legal.arithmetic(Arithmetic::Mul, a, b),
+        "add" => Ok(legal.arithmetic(Arithmetic::Add, a, b)),
+        "mul" => Ok(legal.arithmetic(Arithmetic::Mul, a, b)),
         "and" => Ok(legal.bitwise(BinaryOp::And, a, b)),
         "or" => Ok(legal.bitwise(BinaryOp::Or, a, b)),
         "xor" => Ok(legal.bitwise(BinaryOp::Xor, a, b)),
@@ -117,7 +117,7 @@ fn scalar_intrinsic(
     if let (Some((op, signed)), [a, b]) =
         (name.strip_suffix(".sat").and_then(signed_arithmetic), args)
     {
-        return legal.saturating(op, signed, a, b);
+        return Ok(legal.saturating(op, signed, a, b));
     }
     Ok(match (name, args) {
         (
@@ -125,12 +125,12 @@ fn scalar_intrinsic(
             [x, ..],
         ) => x.clone(),
         ("ptrmask", [pointer, mask]) => legal.bitwise(BinaryOp::And, pointer, mask),
-        ("abs", [x, _]) => legal.absolute(x)?,
-        ("smax", [a, b]) => legal.pick(Comparison::Ges, a, b)?,
-        ("smin", [a, b]) => legal.pick(Comparison::Les, a, b)?,
-        ("umax", [a, b]) => legal.pick(Comparison::Geu, a, b)?,
-        ("umin", [a, b]) => legal.pick(Comparison::Leu, a, b)?,
-        ("scmp" | "ucmp", [a, b]) => legal.ordering(name == "scmp", a, b, bits)?,
+        ("abs", [x, _]) => legal.absolute(x),
+        ("smax", [a, b]) => legal.pick(Comparison::Ges, a, b),
+        ("smin", [a, b]) => legal.pick(Comparison::Les, a, b),
+        ("umax", [a, b]) => legal.pick(Comparison::Geu, a, b),
+        ("umin", [a, b]) => legal.pick(Comparison::Leu, a, b),
+        ("scmp" | "ucmp", [a, b]) => legal.ordering(name == "scmp", a, b, bits),
         ("ctpop", [x]) => legal.count_ones(x),
         ("ctlz", [x, _]) => legal.leading_zeros(x),
         ("cttz", [x, _]) => legal.trailing_zeros(x),

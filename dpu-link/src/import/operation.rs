@@ -30,14 +30,14 @@ impl<'m, 'p> Importer<'m, 'p> {
             // Tasklets see memory in program order, and the back end never reorders accesses.
             Fence => Ok(Vec::new()),
             ICmp => self.lanewise(value, &operands, |legal, x, _| {
-                legal.compare(comparison(instruction.int_predicate()), &x[0], &x[1]).map(Int::flag)
+                Ok(Int::flag(legal.compare(comparison(instruction.int_predicate()), &x[0], &x[1])))
             }),
             FCmp => self.lanewise(value, &operands, |legal, x, _| {
                 legal.float_compare(instruction.float_predicate(), &x[0], &x[1]).map(Int::flag)
             }),
             Or if instruction.is_disjoint() && matches!(value.ty().kind(), TypeKind::Int(32)) => {
                 self.lanewise(value, &operands, |legal, x, _| {
-                    legal.arithmetic(Arithmetic::Add, &x[0], &x[1])
+                    Ok(legal.arithmetic(Arithmetic::Add, &x[0], &x[1]))
                 })
             }
             ExtractValue => Ok(self.scalars(operands[0])?
@@ -206,7 +206,7 @@ impl<'m, 'p> Importer<'m, 'p> {
         self.legal.atomically(|legal| {
             let old = legal.load(address, args[0].bits, instruction.alignment(), false);
             let (new, results) = if let [expected, replacement] = &args[..] {
-                let equal = legal.compare(Comparison::Eq, &old, expected)?;
+                let equal = legal.compare(Comparison::Eq, &old, expected);
                 (legal.select(equal, replacement, &old), vec![old, Int::flag(equal)])
             } else {
                 (modified(legal, instruction.rmw_op(), &old, &args[0])?, vec![old])
@@ -225,8 +225,8 @@ fn modified(
 ) -> Result<Int, Refusal> {
     Ok(match op {
         RmwOp::Swap => operand.clone(),
-        RmwOp::Add => legal.arithmetic(Arithmetic::Add, old, operand)?,
-        RmwOp::Sub => legal.arithmetic(Arithmetic::Sub, old, operand)?,
+        RmwOp::Add => legal.arithmetic(Arithmetic::Add, old, operand),
+        RmwOp::Sub => legal.arithmetic(Arithmetic::Sub, old, operand),
         RmwOp::And => legal.bitwise(BinaryOp::And, old, operand),
         RmwOp::Or => legal.bitwise(BinaryOp::Or, old, operand),
         RmwOp::Xor => legal.bitwise(BinaryOp::Xor, old, operand),
@@ -234,10 +234,10 @@ fn modified(
             let both = legal.bitwise(BinaryOp::And, old, operand);
             legal.not(&both)
         }
-        RmwOp::Max => legal.pick(Comparison::Ges, old, operand)?,
-        RmwOp::Min => legal.pick(Comparison::Les, old, operand)?,
-        RmwOp::UMax => legal.pick(Comparison::Geu, old, operand)?,
-        RmwOp::UMin => legal.pick(Comparison::Leu, old, operand)?,
+        RmwOp::Max => legal.pick(Comparison::Ges, old, operand),
+        RmwOp::Min => legal.pick(Comparison::Les, old, operand),
+        RmwOp::UMax => legal.pick(Comparison::Geu, old, operand),
+        RmwOp::UMin => legal.pick(Comparison::Leu, old, operand),
         RmwOp::Other => {
             return Err("an atomic operation that `core::sync::atomic` does not have".into());
         }
@@ -251,9 +251,9 @@ fn scalar_operation(
     bits: u32,
 ) -> Result<Int, Refusal> {
     Ok(match (opcode, args) {
-        (Add, [a, b]) => legal.arithmetic(Arithmetic::Add, a, b)?,
-        (Sub, [a, b]) => legal.arithmetic(Arithmetic::Sub, a, b)?,
-        (Mul, [a, b]) => legal.arithmetic(Arithmetic::Mul, a, b)?,
+        (Add, [a, b]) => legal.arithmetic(Arithmetic::Add, a, b),
+        (Sub, [a, b]) => legal.arithmetic(Arithmetic::Sub, a, b),
+        (Mul, [a, b]) => legal.arithmetic(Arithmetic::Mul, a, b),
         (UDiv | SDiv | URem | SRem, [a, b]) => {
             legal.divide(matches!(opcode, SDiv | SRem), matches!(opcode, URem | SRem), a, b)?
         }

@@ -1,10 +1,10 @@
 //! Addition, subtraction and comparison, with their overflowing and saturating forms.
 
-use super::{Int, Legalizer, Refusal};
-use crate::ir::{BinaryOp, Comparison, Op, Operand};
+use super::{Int, Legalizer};
+use crate::ir::{BinaryOp, Comparison, Op, Operand, Operands};
 
-/// A carry chain holds all its words in registers at once.
-const MAX_CHAIN_WORDS: usize = 7;
+/// A carry chain holds all its words in registers at once, so longer numbers go in parts.
+const CHAIN_WORDS: usize = 4;
 
 #[derive(Clone, Copy, PartialEq, Eq)]
 pub enum Arithmetic {
@@ -13,37 +13,45 @@ pub enum Arithmetic {
     Mul,
 }
 
-fn check_chain(x: &Int) -> Result<(), Refusal> {
-    if x.words.len() <= MAX_CHAIN_WORDS {
-        Ok(())
-    } else {
-        Err(format!("arithmetic on {}-bit integers", x.bits))
-    }
-}
-
 impl Legalizer<'_> {
-    pub fn arithmetic(&mut self, op: Arithmetic, a: &Int, b: &Int) -> Result<Int, Refusal> {
+    pub fn arithmetic(&mut self, op: Arithmetic, a: &Int, b: &Int) -> Int {
         let op = match op {
             Arithmetic::Add => Op::AddWide,
             Arithmetic::Sub => Op::SubWide,
-            Arithmetic::Mul => return Ok(self.multiply(a, b)),
+            Arithmetic::Mul => return self.multiply(a, b),
         };
-        check_chain(a)?;
-        let words = self.b.emit(op, &[&a.words[..], &b.words].concat());
-        Ok(self.truncated(a.bits, &words))
+        if a.words.len() <= CHAIN_WORDS {
+            let words = self.b.emit(op, &[&a.words[..], &b.words].concat());
+            return self.truncated(a.bits, &words);
+        }
+        let (mut words, mut carry) = (Operands::new(), Operand::ZERO);
+        for (a, b) in a.words.chunks(CHAIN_WORDS).zip(b.words.chunks(CHAIN_WORDS)) {
+            // One more word catches the carry.
+            let zeros = &[Operand::ZERO; CHAIN_WORDS][..a.len()];
+            let part = self.b.emit(op.clone(), &[a, &zeros[..1], b, &zeros[..1]].concat());
+            let part = self.b.emit(op.clone(), &[&part, &[carry][..], zeros].concat());
+            words.extend_from_slice(&part[..a.len()]);
+            carry = self.b.binary(BinaryOp::And, part[a.len()], 1);
+        }
+        self.truncated(a.bits, &words)
     }
 
-    pub fn compare(
-        &mut self,
-        comparison: Comparison,
-        a: &Int,
-        b: &Int,
-    ) -> Result<Operand, Refusal> {
-        if !comparison.is_equality() {
-            check_chain(a)?;
-        }
+    pub fn compare(&mut self, comparison: Comparison, a: &Int, b: &Int) -> Operand {
         let (a, b) = (self.widen(a, comparison.is_signed()), self.widen(b, comparison.is_signed()));
-        Ok(self.b.emit(Op::Compare(comparison), &[&a.words[..], &b.words].concat())[0])
+        self.compare_words(comparison, &a.words, &b.words)
+    }
+
+    fn compare_words(&mut self, comparison: Comparison, a: &[Operand], b: &[Operand]) -> Operand {
+        if a.len() <= CHAIN_WORDS || comparison.is_equality() {
+            return self.b.emit(Op::Compare(comparison), &[a, b].concat())[0];
+        }
+        let ((low_a, high_a), (low_b, high_b)) = (a.split_at(CHAIN_WORDS), b.split_at(CHAIN_WORDS));
+        let tied = self.compare_words(Comparison::Eq, high_a, high_b);
+        let (by_low, by_high) = (
+            self.compare_words(comparison.unsigned(), low_a, low_b),
+            self.compare_words(comparison, high_a, high_b),
+        );
+        self.b.select(tied, by_low, by_high)
     }
 
     pub fn is_negative(&mut self, x: &Int) -> Operand {
@@ -52,23 +60,23 @@ impl Legalizer<'_> {
     }
 
     /// `a` if the comparison holds, else `b`.
-    pub fn pick(&mut self, comparison: Comparison, a: &Int, b: &Int) -> Result<Int, Refusal> {
-        let holds = self.compare(comparison, a, b)?;
-        Ok(self.select(holds, a, b))
+    pub fn pick(&mut self, comparison: Comparison, a: &Int, b: &Int) -> Int {
+        let holds = self.compare(comparison, a, b);
+        self.select(holds, a, b)
     }
 
-    pub fn absolute(&mut self, x: &Int) -> Result<Int, Refusal> {
+    pub fn absolute(&mut self, x: &Int) -> Int {
         let (negative, negated) =
-            (self.is_negative(x), self.arithmetic(Arithmetic::Sub, &Int::constant(x.bits, 0), x)?);
-        Ok(self.select(negative, &negated, x))
+            (self.is_negative(x), self.arithmetic(Arithmetic::Sub, &Int::constant(x.bits, 0), x));
+        self.select(negative, &negated, x)
     }
 
     /// -1, 0 or 1 as `a` is less than, equal to or greater than `b`.
-    pub fn ordering(&mut self, signed: bool, a: &Int, b: &Int, bits: u32) -> Result<Int, Refusal> {
+    pub fn ordering(&mut self, signed: bool, a: &Int, b: &Int, bits: u32) -> Int {
         let less = if signed { Comparison::Lts } else { Comparison::Ltu };
-        let (below, above) = (self.compare(less, a, b)?, self.compare(less, b, a)?);
+        let (below, above) = (self.compare(less, a, b), self.compare(less, b, a));
         let difference = Int::word(self.b.binary(BinaryOp::Sub, above, below));
-        Ok(self.resize(&difference, bits, true))
+        self.resize(&difference, bits, true)
     }
 
     /// The wrapped result, and whether it wrapped.
@@ -78,33 +86,27 @@ impl Legalizer<'_> {
         signed: bool,
         a: &Int,
         b: &Int,
-    ) -> Result<(Int, Operand), Refusal> {
+    ) -> (Int, Operand) {
         if op == Arithmetic::Mul {
             return self.overflowing_multiply(signed, a, b);
         }
-        let result = self.arithmetic(op, a, b)?;
+        let result = self.arithmetic(op, a, b);
         let wrapped = match (op, signed) {
-            (Arithmetic::Add, false) => self.compare(Comparison::Ltu, &result, a)?,
-            (_, false) => self.compare(Comparison::Ltu, a, b)?,
+            (Arithmetic::Add, false) => self.compare(Comparison::Ltu, &result, a),
+            (_, false) => self.compare(Comparison::Ltu, a, b),
             // Without overflow, the sign of `b` tells on which side of `a` the result lies.
             (_, true) => {
                 let side = if op == Arithmetic::Add { Comparison::Lts } else { Comparison::Gts };
-                let (moved, negative) = (self.compare(side, &result, a)?, self.is_negative(b));
+                let (moved, negative) = (self.compare(side, &result, a), self.is_negative(b));
                 self.b.compare(Comparison::Ne, moved, negative)
             }
         };
-        Ok((result, wrapped))
+        (result, wrapped)
     }
 
     /// For `Add` and `Sub`.
-    pub fn saturating(
-        &mut self,
-        op: Arithmetic,
-        signed: bool,
-        a: &Int,
-        b: &Int,
-    ) -> Result<Int, Refusal> {
-        let (result, wrapped) = self.overflowing(op, signed, a, b)?;
+    pub fn saturating(&mut self, op: Arithmetic, signed: bool, a: &Int, b: &Int) -> Int {
+        let (result, wrapped) = self.overflowing(op, signed, a, b);
         let limit = match (op, signed) {
             (Arithmetic::Add, false) => Int::ones(a.bits, a.bits),
             (_, false) => Int::constant(a.bits, 0),
@@ -117,6 +119,6 @@ impl Legalizer<'_> {
                 )
             }
         };
-        Ok(self.select(wrapped, &limit, &result))
+        self.select(wrapped, &limit, &result)
     }
 }

@@ -1,6 +1,6 @@
 //! Floating point: bit operations inline, the rest by the routines of `compiler_builtins`.
 
-use super::{BY_VALUE_SUFFIX, Int, Legalizer, Refusal};
+use super::{Int, Legalizer, Refusal};
 use crate::ir::BinaryOp::{And, Or, Xor};
 use crate::ir::{Comparison, Operand};
 
@@ -14,11 +14,11 @@ fn float_mode(bits: u32) -> Result<&'static str, Refusal> {
 }
 
 /// The width of the integer that a conversion routine takes for `bits`, and its part of the name.
-fn int_mode(bits: u32) -> Result<(u32, &'static str, &'static str), Refusal> {
+fn int_mode(bits: u32) -> Result<(u32, &'static str), Refusal> {
     match bits {
-        ..=32 => Ok((32, "si", "")),
-        33..=64 => Ok((64, "di", "")),
-        65..=128 => Ok((128, "ti", BY_VALUE_SUFFIX)),
+        ..=32 => Ok((32, "si")),
+        33..=64 => Ok((64, "di")),
+        65..=128 => Ok((128, "ti")),
         _ => Err(format!("conversion between floats and {bits}-bit integers")),
     }
 }
@@ -129,7 +129,7 @@ impl Legalizer<'_> {
         // The answer flips at each border between a span that is in and one that is out.
         let mut answer = Operand::Const(spans[0].1.into());
         for border in spans.windows(2).filter(|pair| pair[0].1 != pair[1].1) {
-            let past = self.compare(Comparison::Gtu, &x, &Int::constant(x.bits, border[0].0))?;
+            let past = self.compare(Comparison::Gtu, &x, &Int::constant(x.bits, border[0].0));
             answer = self.b.binary(Xor, answer, past);
         }
         Ok(answer)
@@ -145,29 +145,26 @@ impl Legalizer<'_> {
     }
 
     pub fn int_to_float(&mut self, signed: bool, x: &Int, bits: u32) -> Result<Int, Refusal> {
-        let (width, mode, suffix) = int_mode(x.bits)?;
+        let (width, mode) = int_mode(x.bits)?;
         let routine =
-            format!("__float{}{mode}{}{suffix}", if signed { "" } else { "un" }, float_mode(bits)?);
+            format!("__float{}{mode}{}", if signed { "" } else { "un" }, float_mode(bits)?);
         let extended = self.resize(x, width, signed);
         Ok(self.call_for(&routine, &[extended], bits))
     }
 
     /// Saturates and turns NaN into 0, as Rust's `as` does and as the routines do at their widths.
     pub fn float_to_int(&mut self, signed: bool, x: &Int, bits: u32) -> Result<Int, Refusal> {
-        let (width, mode, suffix) = int_mode(bits)?;
-        let routine = format!(
-            "__fix{}{}{mode}{suffix}",
-            if signed { "" } else { "uns" },
-            float_mode(x.bits)?
-        );
+        let (width, mode) = int_mode(bits)?;
+        let routine =
+            format!("__fix{}{}{mode}", if signed { "" } else { "uns" }, float_mode(x.bits)?);
         let mut result = self.call_for(&routine, std::slice::from_ref(x), width);
         if bits < width && signed {
             let max = Int::ones(width, bits - 1);
             let min = self.not(&max);
-            result = self.pick(Comparison::Les, &result, &max)?;
-            result = self.pick(Comparison::Ges, &result, &min)?;
+            result = self.pick(Comparison::Les, &result, &max);
+            result = self.pick(Comparison::Ges, &result, &min);
         } else if bits < width {
-            result = self.pick(Comparison::Leu, &result, &Int::ones(width, bits))?;
+            result = self.pick(Comparison::Leu, &result, &Int::ones(width, bits));
         }
         Ok(self.resize(&result, bits, false))
     }

@@ -29,6 +29,13 @@ impl Legalizer<'_> {
         stated.max(1 << self.b.bits(address).trailing_zeros().min(3))
     }
 
+    /// The address of a word of the frame that nothing else uses.
+    pub(super) fn new_local_word(&mut self) -> Operand {
+        let locals = &mut self.b.body.locals;
+        locals.bytes = locals.bytes.saturating_add(7) & !3;
+        Operand::Local(locals.bytes - 4)
+    }
+
     fn load_piece(&mut self, address: Operand, (offset, size): (u32, Size), volatile: bool) -> Int {
         let address = self.b.binary(BinaryOp::Add, address, offset);
         Int {

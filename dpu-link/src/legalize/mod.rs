@@ -13,7 +13,7 @@ mod shift;
 mod switch;
 
 pub use arithmetic::Arithmetic;
-pub use call::{BY_VALUE_SUFFIX, by_value_adapter, signature};
+pub use call::signature;
 pub use memory::Transfer;
 pub use shift::Shift;
 

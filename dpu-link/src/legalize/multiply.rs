@@ -1,6 +1,6 @@
 //! Multiplication and division.
 
-use super::{Arithmetic, BY_VALUE_SUFFIX, Int, Legalizer, Refusal, Shift};
+use super::{Arithmetic, Int, Legalizer, Refusal, Shift};
 use crate::ir::{BinaryOp, Comparison, Op, Operand, Operands};
 
 impl Legalizer<'_> {
@@ -9,8 +9,7 @@ impl Legalizer<'_> {
         // The library's routine is built of 64-bit halves, so it never takes this path itself.
         if a.words.len() == 4 && significant(a) * significant(b) > 4 {
             let factors = [self.widen(a, false), self.widen(b, false)];
-            let product =
-                self.call_library(&format!("__multi3{BY_VALUE_SUFFIX}"), &factors, &[128]);
+            let product = self.call_library("__multi3", &factors, &[128]);
             return self.resize(&product[0], a.bits, false);
         }
         let words = self.long_product(&a.words, &b.words, a.words.len());
@@ -47,26 +46,29 @@ impl Legalizer<'_> {
         signed: bool,
         a: &Int,
         b: &Int,
-    ) -> Result<(Int, Operand), Refusal> {
+    ) -> (Int, Operand) {
         if a.bits == 128 {
-            let routine =
-                format!("__rust_{}128_mulo{BY_VALUE_SUFFIX}", if signed { 'i' } else { 'u' });
-            let results = self.call_library(&routine, &[a.clone(), b.clone()], &[128, 32]);
-            return Ok((results[0].clone(), self.b.compare(Comparison::Ne, results[1].low(), 0)));
+            let routine = if signed { "__rust_i128_mulo" } else { "__rust_u128_mulo" };
+            let flag = self.new_local_word();
+            let product = self
+                .call_library(routine, &[a.clone(), b.clone(), Int::word(flag)], &[128])
+                .remove(0);
+            let wrapped = self.load(flag, 32, 4, false);
+            return (product, self.b.compare(Comparison::Ne, wrapped.low(), 0));
         }
         let (wide_a, wide_b) = (self.widen(a, signed), self.widen(b, signed));
         let exact = if a.bits <= 16 {
             self.multiply(&wide_a, &wide_b)
         } else {
-            self.exact_product(signed, &wide_a, &wide_b)?
+            self.exact_product(signed, &wide_a, &wide_b)
         };
         let result = self.resize(&exact, a.bits, false);
         let restored = self.resize(&result, exact.bits, signed);
-        Ok((result, self.compare(Comparison::Ne, &exact, &restored)?))
+        (result, self.compare(Comparison::Ne, &exact, &restored))
     }
 
     /// The product at twice the width, for factors of whole words.
-    fn exact_product(&mut self, signed: bool, a: &Int, b: &Int) -> Result<Int, Refusal> {
+    fn exact_product(&mut self, signed: bool, a: &Int, b: &Int) -> Int {
         let count = a.words.len();
         let words = self.long_product(&a.words, &b.words, 2 * count);
         let [low, mut high] =
@@ -76,10 +78,10 @@ impl Legalizer<'_> {
             for (factor, other) in [(a, b), (b, a)] {
                 let sign = self.shift(Shift::RightSigned, factor, (a.bits - 1).into());
                 let excess = self.bitwise(BinaryOp::And, other, &sign);
-                high = self.arithmetic(Arithmetic::Sub, &high, &excess)?;
+                high = self.arithmetic(Arithmetic::Sub, &high, &excess);
             }
         }
-        Ok(self.concatenate(&[low, high]))
+        self.concatenate(&[low, high])
     }
 
     pub fn divide(
@@ -91,7 +93,7 @@ impl Legalizer<'_> {
     ) -> Result<Int, Refusal> {
         let power = b.as_u64().filter(|divisor| divisor.is_power_of_two()).map(u64::ilog2);
         if let Some(power) = power.filter(|&power| signed && power + 1 < a.bits) {
-            return self.divide_by_power_of_two(remainder, a, power);
+            return Ok(self.divide_by_power_of_two(remainder, a, power));
         }
         let bits = a.bits.next_power_of_two().max(32);
         let operands = [self.resize(a, bits, signed), self.resize(b, bits, signed)];
@@ -102,8 +104,8 @@ impl Legalizer<'_> {
             )
         } else {
             let width = match bits {
-                64 => "di3".into(),
-                128 => format!("ti3{BY_VALUE_SUFFIX}"),
+                64 => "di3",
+                128 => "ti3",
                 _ => return Err(format!("division of {}-bit integers", a.bits)),
             };
             let routine = format!(
@@ -117,17 +119,12 @@ impl Legalizer<'_> {
     }
 
     /// A shift rounds down, so a negative dividend is first moved up by all but one of the divisor.
-    fn divide_by_power_of_two(
-        &mut self,
-        remainder: bool,
-        a: &Int,
-        power: u32,
-    ) -> Result<Int, Refusal> {
+    fn divide_by_power_of_two(&mut self, remainder: bool, a: &Int, power: u32) -> Int {
         let sign = self.shift(Shift::RightSigned, a, (a.bits - 1).into());
         let bias = self.bitwise(BinaryOp::And, &sign, &Int::ones(a.bits, power));
-        let biased = self.arithmetic(Arithmetic::Add, a, &bias)?;
+        let biased = self.arithmetic(Arithmetic::Add, a, &bias);
         if !remainder {
-            return Ok(self.shift(Shift::RightSigned, &biased, power.into()));
+            return self.shift(Shift::RightSigned, &biased, power.into());
         }
         let low_bits = self.bitwise(BinaryOp::And, &biased, &Int::ones(a.bits, power));
         self.arithmetic(Arithmetic::Sub, &low_bits, &bias)

@@ -4,7 +4,7 @@ use std::ops::RangeInclusive;
 
 use itertools::Itertools;
 
-use super::{Int, Legalizer, Refusal};
+use super::{Int, Legalizer};
 use crate::ir::{BinaryOp, Comparison, Edge, ExitKind, Operand};
 
 /// Up to this many tests in a row are as quick as a tree.
@@ -20,20 +20,15 @@ struct Run {
 
 impl Legalizer<'_> {
     /// Ends the current block. Without a default, `x` is one of the cases.
-    pub fn switch(
-        &mut self,
-        x: &Int,
-        mut cases: Vec<(Int, Edge)>,
-        default: Option<Edge>,
-    ) -> Result<(), Refusal> {
+    pub fn switch(&mut self, x: &Int, mut cases: Vec<(Int, Edge)>, default: Option<Edge>) {
         let exhaustive = default.is_none();
         let Some(default) = default.or_else(|| Some(cases.last()?.1.clone())) else {
-            return Ok(());
+            return;
         };
         if cases.iter().any(|(value, _)| value.words[1..].iter().any(|&word| word != Operand::ZERO))
         {
             for (value, edge) in cases.drain(..) {
-                let equal = self.compare(Comparison::Eq, x, &value)?;
+                let equal = self.compare(Comparison::Eq, x, &value);
                 self.leave_if(equal, edge);
             }
         } else if !exhaustive {
@@ -63,7 +58,6 @@ impl Legalizer<'_> {
         };
         let runs: Vec<_> = runs.into_iter().filter(|run| run.first <= *possible.end()).collect();
         self.decide(x.low(), &runs, possible, &default);
-        Ok(())
     }
 
     /// Takes `edge` if the condition holds, and else goes on in a new block.
