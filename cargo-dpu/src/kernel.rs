@@ -36,9 +36,12 @@ pub struct Crate {
 }
 
 impl Crate {
+    fn manifest(&self) -> Result<PathBuf, Error> {
+        self.manifest_path.clone().map_or_else(nearest_manifest, Ok)
+    }
+
     pub fn builder(&self) -> Result<Builder, Error> {
-        let manifest = self.manifest_path.clone().map_or_else(nearest_manifest, Ok)?;
-        let mut builder = Builder::new(manifest)
+        let mut builder = Builder::new(self.manifest()?)
             .chip(self.chip.unwrap_or_default())
             .profile(self.profile.clone().unwrap_or_default())
             .quiet(self.quiet);
@@ -71,6 +74,15 @@ pub struct Selection {
 }
 
 impl Selection {
+    /// The folder of the kernel crate. An ELF file does not say where its crate is.
+    pub fn crate_folder(&self) -> Option<PathBuf> {
+        let mut path = self.kernel.manifest().ok().filter(|_| self.elf.is_none())?;
+        if path.is_file() {
+            path.pop();
+        }
+        Some(path)
+    }
+
     pub fn program(&self) -> Result<Program, Error> {
         let Some(path) = &self.elf else {
             let kernel = self.kernel.builder()?.build()?;

@@ -4,6 +4,7 @@ use std::{
     collections::{BTreeMap, HashMap},
     fs,
     io::{self, Write},
+    path::{Path, PathBuf},
 };
 
 use dpu_host::Program;
@@ -12,9 +13,13 @@ use dpu_isa::{Instruction, Pc};
 
 use crate::output::{machine, printable};
 
-pub fn write(program: &Program, out: &mut impl Write) -> io::Result<()> {
+pub fn write(
+    program: &Program,
+    crate_folder: Option<PathBuf>,
+    out: &mut impl Write,
+) -> io::Result<()> {
     let labels = Labels::new(program.executable());
-    let mut sources = Sources::default();
+    let mut sources = Sources { crate_folder, files: HashMap::new() };
     let mut shown = None;
     writeln!(out, "// {}", machine(program))?;
     for (pc, word) in words(program.executable()) {
@@ -59,9 +64,13 @@ fn disassemble(word: u64, labels: &Labels<'_>) -> String {
     }
 }
 
+/// The innermost line in the file of the function itself. Most instructions come from small
+/// functions of `core`, whose own lines would not tell a reader where in the kernel they are.
 fn source_line(program: &Program, pc: Pc) -> Option<(String, u32)> {
-    let location = program.frames(pc).into_iter().find_map(|frame| frame.location)?;
-    Some((location.file, location.line))
+    let places: Vec<_> = program.frames(pc).into_iter().filter_map(|f| f.location).collect();
+    let own_file = &places.last()?.file;
+    let place = places.iter().find(|place| place.file == *own_file)?;
+    Some((place.file.clone(), place.line))
 }
 
 /// The symbols at each instruction, functions first.
@@ -96,21 +105,28 @@ impl<'a> Labels<'a> {
 }
 
 /// The lines of the source files that this machine has.
-#[derive(Default)]
-struct Sources(HashMap<String, Vec<String>>);
+struct Sources {
+    crate_folder: Option<PathBuf>,
+    files: HashMap<String, Vec<String>>,
+}
 
 impl Sources {
     const MAX_FILE_BYTES: u64 = 4 << 20;
 
     fn line(&mut self, path: &str, number: u32) -> Option<&str> {
-        let lines = self.0.entry(path.to_owned()).or_insert_with(|| {
-            // The path comes from the ELF file, and could name a pipe or a device.
-            let readable = fs::metadata(path).is_ok_and(|file| {
-                file.is_file() && (1..=Self::MAX_FILE_BYTES).contains(&file.len())
-            });
-            let text = readable.then(|| fs::read_to_string(path).ok()).flatten();
+        let lines = self.files.entry(path.to_owned()).or_insert_with(|| {
+            let text = Self::read(self.crate_folder.as_deref(), Path::new(path));
             text.unwrap_or_default().lines().map(str::to_owned).collect()
         });
         lines.get(number.checked_sub(1)? as usize).map(String::as_str)
+    }
+
+    fn read(crate_folder: Option<&Path>, path: &Path) -> Option<String> {
+        // Not from the working directory, whose `src/main.rs` may be another crate's.
+        let path = if path.is_absolute() { path.to_owned() } else { crate_folder?.join(path) };
+        // The path comes from the ELF file, and could name a pipe or a device.
+        let file = fs::metadata(&path).ok()?;
+        let readable = file.is_file() && (1..=Self::MAX_FILE_BYTES).contains(&file.len());
+        readable.then(|| fs::read_to_string(path).ok())?
     }
 }

@@ -3,6 +3,7 @@
 #[path = "../../../dpu-isa/tests/support/elf.rs"]
 mod elf;
 mod inspect;
+mod kernels;
 mod run;
 mod usage;
 
