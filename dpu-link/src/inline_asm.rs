@@ -8,7 +8,7 @@ use crate::convention::RegSet;
 use crate::legalize::Refusal;
 
 /// What `core::hint::spin_loop` leaves on RISC-V. The DPU has no such hint.
-const PAUSE: [&str; 2] = ["pause", ".insn i 0x0F, 0, x0, x0, 0x010"];
+const PAUSE: [&str; 4] = [".option push", ".option arch, +zihintpause", "pause", ".option pop"];
 
 #[derive(Debug, PartialEq, Eq, Hash)]
 enum Piece {
@@ -75,7 +75,7 @@ impl InlineAsm {
                 }
             }
         }
-        if !PAUSE.contains(&template.trim()) {
+        if !template.lines().map(str::trim).eq(PAUSE) {
             asm.split(template, labels)?;
         }
         asm.inspect()?;

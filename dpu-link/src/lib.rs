@@ -36,5 +36,13 @@ pub const IDENTITY: &str = concat!(env!("CARGO_PKG_VERSION"), "-", env!("DPU_LIN
 
 /// Compiles and links a kernel, and returns its ELF file.
 pub fn link(options: &Options) -> Result<Vec<u8>, Error> {
-    pipeline::link(options)
+    // LLVM's passes recurse deeply, and the caller's thread may have a small stack.
+    const STACK_BYTES: usize = 64 << 20;
+    std::thread::scope(|scope| {
+        let worker = std::thread::Builder::new().name("dpu-link".into()).stack_size(STACK_BYTES);
+        let worker = worker.spawn_scoped(scope, || pipeline::link(options));
+        let bug = |problem| Error::Bug { function: "the program".into(), problem };
+        let worker = worker.map_err(|error| bug(format!("no thread could be started: {error}")))?;
+        worker.join().unwrap_or_else(|_| Err(bug("an assertion failed".into())))
+    })
 }

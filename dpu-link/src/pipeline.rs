@@ -12,6 +12,8 @@ use crate::llvm::Context;
 use crate::room::Shortage;
 use crate::{Options, import, optimize, output, place, routines, symbol};
 
+const FORMATTING_STACK_BYTES: u32 = 512;
+
 pub fn link(options: &Options) -> Result<Vec<u8>> {
     let members = bitcode::read_members(&options.inputs)?;
     let context = Context::new(&options.rustc_sysroot)?;
@@ -60,7 +62,15 @@ fn attempt(
         functions: SecondaryMap::new(),
     };
     compiler.compile_all(&dump)?;
-    output::write(&compiler, &placement, settings.recursion_stack)
+    // To the call graph, formatting is recursive. It must not end in a stack overflow of its own.
+    let formats_panics =
+        graph.functions.iter().any(|&id| program.functions[id].symbol == symbol::PANIC_FORMAT);
+    let spare = if formats_panics { FORMATTING_STACK_BYTES } else { 0 };
+    output::write(
+        &compiler,
+        &placement,
+        output::StackRequest { bytes: settings.recursion_stack, spare },
+    )
 }
 
 /// Optimises each function, and brings in the routines that it turns out to call.

@@ -71,11 +71,7 @@ pub fn link_routines<'c>(library: &Library<'c>, names: &[&str], goal: Goal) -> R
 
 fn read_entry(module: &Module<'_>, chip: Chip) -> Result<Entry> {
     let number = |name| {
-        let Some(global) =
-            module.global(name).filter(|global| global.kind() == ValueKind::Variable)
-        else {
-            return None;
-        };
+        let global = module.global(name).filter(|global| global.kind() == ValueKind::Variable)?;
         crate::import::constant_word(module, global.initializer()?)
     };
     let has_main = module

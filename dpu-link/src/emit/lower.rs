@@ -61,7 +61,11 @@ impl Lowerer<'_> {
     }
 
     fn general(&self, src: Src) -> Reg {
-        self.reg(src.as_reg().expect("selection put it in a general register"))
+        match src {
+            Src::Reg(reg) => self.reg(reg),
+            Src::Fixed(Source::Reg(reg)) => reg,
+            _ => unreachable!("selection put {src:?} in a general register"),
+        }
     }
 
     fn source(&self, src: Src) -> Source {

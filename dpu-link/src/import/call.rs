@@ -67,12 +67,13 @@ impl<'m> Importer<'m, '_> {
             ("release", [bit], []) => b.emit(Op::Release, &[bit.low()]),
             ("ldma" | "sdma", [wram, mram, bytes], []) => {
                 let op = if name == "ldma" { DmaOp::Ldma } else { DmaOp::Sdma };
-                // The hardware adds the immediate to the top byte of the address, modulo 256.
+                // A length counts doublewords less one: in the immediate, or in the address's top byte.
                 let (length, wram) = match bytes.low() {
                     Operand::Const(bytes) => ((bytes / 8).wrapping_sub(1) as u8, wram.low()),
                     bytes => {
                         let doublewords = b.binary(BinaryOp::Shl, bytes, 24 - 3);
-                        (u8::MAX, b.binary(BinaryOp::Add, wram.low(), doublewords))
+                        let less_one = b.binary(BinaryOp::Sub, wram.low(), 1 << 24);
+                        (0, b.binary(BinaryOp::Add, less_one, doublewords))
                     }
                 };
                 b.emit(Op::Dma { op, length }, &[wram, mram.low()])

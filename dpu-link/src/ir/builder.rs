@@ -2,7 +2,7 @@
 
 use std::collections::HashMap;
 
-use cranelift_entity::SecondaryMap;
+use cranelift_entity::{EntitySet, SecondaryMap};
 use smallvec::SmallVec;
 
 use super::{
@@ -22,6 +22,7 @@ pub struct Builder {
     /// With it, an instruction is reused in the blocks that it dominates; else only in its own.
     pub dominance: Option<Cfg>,
     known: KnownBits,
+    merged: EntitySet<Value>,
     definitions: SecondaryMap<Value, Option<Expression>>,
     computed: HashMap<Expression, Vec<(Block, Operands)>>,
 }
@@ -36,6 +37,7 @@ impl Builder {
             source: None,
             dominance: None,
             known: KnownBits::default(),
+            merged: EntitySet::new(),
             definitions: SecondaryMap::new(),
             computed: HashMap::new(),
         }
@@ -49,11 +51,19 @@ impl Builder {
         let value = self.body.values.push(());
         self.body.blocks[block].params.push(value);
         self.known.set(value, bits);
+        if block != Block::ENTRY {
+            self.merged.insert(value);
+        }
         value.into()
     }
 
     pub fn bits(&self, operand: Operand) -> Bits {
         self.known.of(operand)
+    }
+
+    /// Whether the operand is a parameter of a block other than the entry.
+    pub(super) fn is_merged(&self, operand: Operand) -> bool {
+        operand.as_value().is_some_and(|value| self.merged.contains(value))
     }
 
     /// The instruction that computed `operand`, if it is pure.

@@ -8,7 +8,7 @@ use smallvec::{SmallVec, smallvec};
 use super::FuncId;
 use crate::inline_asm::InlineAsm;
 
-/// What an instruction does. Numbers of several words list their lowest word first.
+/// What an instruction does. Numbers of two words list their lower word first.
 #[derive(Clone, Debug, PartialEq, Eq, Hash)]
 pub enum Op {
     Binary(BinaryOp),

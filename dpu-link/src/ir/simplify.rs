@@ -7,6 +7,11 @@ use super::BinaryOp::{self, *};
 use super::Operand::{self, Const};
 use super::{Builder, Comparison, Exit, ExitKind, Op, Operands, UnaryOp};
 
+/// Whether a loop might add this each time round; larger constants are the bases of memories.
+fn is_step(constant: u32) -> bool {
+    (constant as i32).unsigned_abs() < 1 << 24
+}
+
 impl Builder {
     /// A cheaper way to the results of a pure operation.
     pub(super) fn simplify(&mut self, op: &Op, args: &[Operand]) -> Option<Operands> {
@@ -95,7 +100,7 @@ impl Builder {
         let (inner_op, x, inner) = self.as_binary(a)?;
         Some(match (inner_op, op) {
             // Looking through a loop counter's increment would keep its old value alive.
-            (Add, Add) if self.definition(x).is_some() => {
+            (Add, Add) if !self.is_merged(x) || !is_step(inner) => {
                 self.binary(Add, x, inner.wrapping_add(outer))
             }
             (And, And) | (Or, Or) | (Xor, Xor) => self.binary(op, x, op.evaluate(inner, outer)),

@@ -59,7 +59,7 @@ fn has_right_shape(inst: &Inst) -> bool {
         Op::Binary(_) | Op::MulWide | Op::DivRem { .. } | Op::Store(_) | Op::Dma { .. } => {
             count == 2
         }
-        Op::Compare(_) | Op::AddWide | Op::SubWide => count > 0 && count.is_multiple_of(2),
+        Op::Compare(_) | Op::AddWide | Op::SubWide => count == 2 || count == 4,
         Op::Asm(asm) => count == asm.inputs.len(),
         Op::CallIndirect => count > 0,
         Op::Call(_) => true,

@@ -3,8 +3,9 @@
 use super::{Int, Legalizer};
 use crate::ir::{BinaryOp, Comparison, Op, Operand, Operands};
 
-/// A carry chain holds all its words in registers at once, so longer numbers go in parts.
-const CHAIN_WORDS: usize = 4;
+/// The carry flag is known to work from one instruction to the next, so longer numbers go in
+/// parts of two words, with comparisons for the carries between them.
+const CHAIN_WORDS: usize = 2;
 
 #[derive(Clone, Copy, PartialEq, Eq)]
 pub enum Arithmetic {
@@ -20,18 +21,18 @@ impl Legalizer<'_> {
             Arithmetic::Sub => Op::SubWide,
             Arithmetic::Mul => return self.multiply(a, b),
         };
-        if a.words.len() <= CHAIN_WORDS {
-            let words = self.b.emit(op, &[&a.words[..], &b.words].concat());
-            return self.truncated(a.bits, &words);
-        }
         let (mut words, mut carry) = (Operands::new(), Operand::ZERO);
         for (a, b) in a.words.chunks(CHAIN_WORDS).zip(b.words.chunks(CHAIN_WORDS)) {
-            // One more word catches the carry.
-            let zeros = &[Operand::ZERO; CHAIN_WORDS][..a.len()];
-            let part = self.b.emit(op.clone(), &[a, &zeros[..1], b, &zeros[..1]].concat());
-            let part = self.b.emit(op.clone(), &[&part, &[carry][..], zeros].concat());
-            words.extend_from_slice(&part[..a.len()]);
-            carry = self.b.binary(BinaryOp::And, part[a.len()], 1);
+            let carry_in = &[carry, Operand::ZERO][..a.len()];
+            let first = self.b.emit(op.clone(), &[a, b].concat());
+            let second = self.b.emit(op.clone(), &[&first, carry_in].concat());
+            let carries = match op {
+                Op::AddWide => [(&first[..], a), (&second[..], carry_in)],
+                _ => [(a, b), (&first[..], carry_in)],
+            };
+            let [one, other] = carries.map(|(x, y)| self.compare_words(Comparison::Ltu, x, y));
+            carry = self.b.binary(BinaryOp::Or, one, other);
+            words.extend(second);
         }
         self.truncated(a.bits, &words)
     }

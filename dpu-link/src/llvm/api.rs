@@ -232,23 +232,21 @@ pub(super) use call;
 /// # Safety
 /// `start` is null, or points to `len` bytes.
 pub unsafe fn text(start: *const u8, len: usize) -> String {
-    // SAFETY: by the caller's promise.
     if start.is_null() {
-        String::new()
-    } else {
-        String::from_utf8_lossy(unsafe { slice::from_raw_parts(start, len) }).into()
+        return String::new();
     }
+    // SAFETY: by the caller's promise.
+    String::from_utf8_lossy(unsafe { slice::from_raw_parts(start, len) }).into()
 }
 
 /// # Safety
 /// `start` is null, or points to a C string.
 pub unsafe fn c_text(start: *const c_char) -> String {
-    // SAFETY: by the caller's promise.
     if start.is_null() {
-        String::new()
-    } else {
-        unsafe { CStr::from_ptr(start) }.to_string_lossy().into()
+        return String::new();
     }
+    // SAFETY: by the caller's promise.
+    unsafe { CStr::from_ptr(start) }.to_string_lossy().into()
 }
 
 /// # Safety

@@ -50,10 +50,11 @@ impl<'m> DebugNode<'m> {
     }
 
     pub fn inlined_at(self) -> Option<Self> {
+        if !self.is_location() {
+            return None;
+        }
         // SAFETY: the kind is checked.
-        self.is_location().then(|| {
-            Self::new(unsafe { call!(DILocationGetInlinedAt(self.node.0)) }, self.context)
-        })?
+        Self::new(unsafe { call!(DILocationGetInlinedAt(self.node.0)) }, self.context)
     }
 
     fn scope(self) -> Self {

@@ -11,6 +11,7 @@ use dpu_isa::executable::abi;
 use dpu_isa::executable::metadata::Metadata;
 
 use self::elf::{Contents, Section};
+pub use self::stacks::StackRequest;
 use self::stacks::Stacks;
 use self::text::Text;
 use crate::compile::Compiler;
@@ -28,10 +29,10 @@ const MRAM: &str = ".mram";
 pub fn write(
     compiler: &Compiler<'_>,
     placement: &Placement,
-    recursion_stack: Option<u32>,
+    request: StackRequest,
 ) -> Result<Vec<u8>> {
     let program = compiler.program;
-    let stacks = Stacks::new(compiler, placement, recursion_stack)?;
+    let stacks = Stacks::new(compiler, placement, request)?;
     let text = Text::new(compiler, &boot::source(program, placement, &stacks))?;
     let image = |region: &Region| placement.image(program, region, &text.starts);
     let mut data = image(&placement.data);

@@ -9,6 +9,15 @@ use crate::error::Result;
 use crate::place::{Placement, System};
 use crate::room::Shortage;
 
+/// What each tasklet gets in a program that may recurse.
+#[derive(Clone, Copy)]
+pub struct StackRequest {
+    /// `None` asks for all that is left of WRAM.
+    pub bytes: Option<u32>,
+    /// At least this much more than its calls need without recursion.
+    pub spare: u32,
+}
+
 pub struct Stacks {
     pub addresses: Range<u32>,
     /// How far above its stack's base a tasklet's stack pointer starts.
@@ -17,11 +26,10 @@ pub struct Stacks {
 }
 
 impl Stacks {
-    /// A program that may recurse gets `recursion_stack` bytes per tasklet, or all that is left.
     pub fn new(
         compiler: &Compiler<'_>,
         placement: &Placement,
-        recursion_stack: Option<u32>,
+        request: StackRequest,
     ) -> Result<Self> {
         let (align, tasklets, capacity) =
             (compiler.stack_align(), placement.system.tasklets, compiler.chip.wram_bytes());
@@ -31,12 +39,13 @@ impl Stacks {
         description.recursive = compiler.graph.has_recursion();
         description.deepest_chain = compiler.deepest_chain(compiler.entry);
 
-        let wanted = match recursion_stack {
+        let wanted = match request.bytes {
             _ if !description.recursive => 0,
             Some(bytes) => u64::from(bytes).next_multiple_of(align.into()),
             None => u64::from(capacity.saturating_sub(start) / tasklets / align * align),
         };
-        let bytes = wanted.max(start_offset.into());
+        let spare = if description.recursive { request.spare.next_multiple_of(align) } else { 0 };
+        let bytes = wanted.max((start_offset + spare).into());
         let end = u64::from(start) + bytes * u64::from(tasklets);
         if let Some(shortage) = Shortage::of_bytes("WRAM", end, capacity) {
             let statics = placement.data.statics.iter().chain(&placement.host.statics).copied();

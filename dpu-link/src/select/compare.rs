@@ -68,18 +68,10 @@ impl Selector<'_> {
             return test;
         }
         let (left, right) = args.split_at(args.len() / 2);
-        // The zero flag spans only two words, so longer numbers go by the borrow alone.
-        let swap = match left.len() {
-            1 => right[0].as_const().is_none() && self.constant_register(right[0]).is_some(),
-            2 => false,
-            _ => !comparison.needs_only_borrow(),
-        };
+        let swap =
+            matches!(*right, [b] if b.as_const().is_none() && self.constant_register(b).is_some());
         let (comparison, left, right) =
             if swap { (comparison.mirrored(), right, left) } else { (comparison, left, right) };
-        assert!(
-            left.len() <= 2 || comparison.needs_only_borrow(),
-            "long equalities are simplified to one word"
-        );
 
         let width = |index: usize| if index + 1 == left.len() { bits } else { SET_BITS };
         let mut sources: Vec<_> = (0..left.len())

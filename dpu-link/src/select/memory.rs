@@ -22,6 +22,9 @@ impl Selector<'_> {
         {
             (base, offset) = (inner, offset.wrapping_add(more as i32));
         }
+        if let Some(indexed) = self.indexed_local(base, offset, bits) {
+            return indexed;
+        }
         match self.anywhere(base) {
             Src::Imm(more) if fits(offset.wrapping_add(more), bits) => {
                 (Src::Fixed(Source::ZERO), offset.wrapping_add(more))
@@ -31,6 +34,29 @@ impl Selector<'_> {
             }
             _ => (self.any_register(base), offset),
         }
+    }
+
+    /// An element of a local array: the index is added to the stack pointer, and the array's place
+    /// goes into the offset, so that its address needs no register.
+    fn indexed_local(&mut self, address: Operand, offset: i32, bits: u32) -> Option<(Src, i32)> {
+        let (local, index) = match self.as_binary(address)? {
+            (BinaryOp::Add, Operand::Local(local), index)
+            | (BinaryOp::Add, index, Operand::Local(local)) => (local, index),
+            _ => return None,
+        };
+        let (value, locals_offset) = (address.as_value()?, self.around.locals_offset);
+        let offset = offset.wrapping_add(locals_offset).wrapping_add(local as i32);
+        if !fits(offset, bits)
+            || self.address_uses[value] != (Some(self.block), self.use_counts[value])
+        {
+            return None;
+        }
+        if self.frame_indices[value].is_none() {
+            let sum = self.function.new_reg();
+            self.binary(BinaryOp::Add, sum, Operand::Local(locals_offset.unsigned_abs()), index);
+            self.frame_indices[value] = Some(sum);
+        }
+        Some((Src::Reg(self.frame_indices[value]?), offset))
     }
 
     pub(super) fn load(&mut self, size: Size, signed: bool, results: &[VReg], address: Operand) {

@@ -43,6 +43,10 @@ struct Selector<'a> {
     use_counts: SecondaryMap<Value, u32>,
     /// The values that go round a loop.
     carried: EntitySet<Value>,
+    /// The value's block, and how many loads and stores there have it as their address.
+    address_uses: SecondaryMap<Value, (Option<Block>, u32)>,
+    /// For the address of an element of a local array: the stack pointer plus its index.
+    frame_indices: SecondaryMap<Value, Option<VReg>>,
     function: MachineFunction,
     registers: SecondaryMap<Value, Option<VReg>>,
     /// The register that holds a constant from some point of a block on.
@@ -67,6 +71,8 @@ pub fn select(body: &Body, around: &Surroundings<'_>) -> MachineFunction {
         definitions: body.definitions(),
         use_counts: body.use_counts(),
         carried,
+        address_uses: SecondaryMap::new(),
+        frame_indices: SecondaryMap::new(),
         function: MachineFunction::new(cfg.order.clone()),
         registers: SecondaryMap::new(),
         constants: HashMap::new(),
@@ -86,6 +92,14 @@ impl Selector<'_> {
         self.block = block;
         if block == Block::ENTRY {
             self.enter(&data.params);
+        }
+        for inst in &data.insts {
+            inst.results.iter().for_each(|&result| self.address_uses[result] = (Some(block), 0));
+            if let (Op::Load { .. } | Op::Store(_), Some(&Operand::Value(address))) =
+                (&inst.op, inst.args.first())
+            {
+                self.address_uses[address].1 += 1;
+            }
         }
         for inst in &data.insts {
             self.source = inst.source;

@@ -1,6 +1,6 @@
 //! Operands in the forms that instructions take.
 
-use dpu_isa::{Constant, Source};
+use dpu_isa::{Constant, Reg, Source};
 
 use super::Selector;
 use crate::cfg::Block;
@@ -78,8 +78,10 @@ impl Selector<'_> {
     /// allocator undoes that where registers are short.
     pub(super) fn register(&mut self, operand: Operand) -> Src {
         let value = self.anywhere(operand);
-        if value.as_reg().is_some() {
-            return value;
+        match value {
+            Src::Reg(_) => return value,
+            Src::Frame(0) => return Src::Fixed(Reg::STACK.into()),
+            _ => {}
         }
         let home = self.home_for_constants();
         if let Some(&reg) = self.constants.get(&(home, value)) {
