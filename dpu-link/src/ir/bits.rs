@@ -24,10 +24,15 @@ impl Default for Bits {
 
 impl Bits {
     fn new(zeros: u32, ones: u32, sign_bits: u32) -> Self {
-        let sign_bits = sign_bits.max(zeros.leading_ones()).max(ones.leading_ones()).clamp(1, 32);
+        let sign_bits = sign_bits.clamp(1, 32);
         let spread =
             |known: u32| if known >> 31 == 1 { known | !low_mask(32 - sign_bits) } else { known };
-        Self { zeros: spread(zeros), ones: spread(ones), sign_bits }
+        let (zeros, ones) = (spread(zeros), spread(ones));
+        Self {
+            zeros,
+            ones,
+            sign_bits: sign_bits.max(zeros.leading_ones()).max(ones.leading_ones()),
+        }
     }
 
     fn constant(value: u32) -> Self {
@@ -262,7 +267,12 @@ mod tests {
     }
 
     proptest! {
-        #![proptest_config(ProptestConfig { cases: 4000, rng_seed: RngSeed::Fixed(1), ..Default::default() })]
+        #![proptest_config(ProptestConfig {
+            cases: 4000,
+            rng_seed: RngSeed::Fixed(1),
+            failure_persistence: None,
+            ..ProptestConfig::default()
+        })]
 
         #[test]
         fn known_bits_are_true((a, known_a) in partly_known(), (b, known_b) in partly_known()) {
