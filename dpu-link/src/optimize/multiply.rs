@@ -48,19 +48,25 @@ fn digits(bits: Bits) -> &'static [Factor] {
     if signed.len() < unsigned.len() { signed } else { unsigned }
 }
 
-/// The fewest powers of two, each added (`true`) or taken away, that make `factor` in `width` bits.
+/// Powers of two, each added (`true`) or taken away, that make `factor` in `width` bits with the
+/// fewest instructions.
 fn signed_digits(factor: u32, width: u32) -> Vec<(u32, bool)> {
-    let mut rest = u64::from(factor);
-    let mut digits = Vec::new();
-    while rest.trailing_zeros() < width {
-        let place = rest.trailing_zeros();
-        let adds = rest >> place & 2 == 0 || place + 1 == width;
-        rest = if adds { rest - (1 << place) } else { rest + (1 << place) };
-        digits.push((place, adds));
-    }
-    // Starting with an addition saves a negation.
-    digits.sort_by_key(|&(place, adds)| (!adds, place));
-    digits
+    let spelled = |use_subtraction: bool| {
+        let mut rest = u64::from(factor);
+        let mut digits = Vec::new();
+        while rest.trailing_zeros() < width {
+            let place = rest.trailing_zeros();
+            let adds = !use_subtraction || rest >> place & 2 == 0 || place + 1 == width;
+            rest = if adds { rest - (1 << place) } else { rest + (1 << place) };
+            digits.push((place, adds));
+        }
+        // Starting with an addition saves a negation.
+        digits.sort_by_key(|&(place, adds)| (!adds, place));
+        digits
+    };
+    // The number itself, as the first term, is free.
+    let cost = |digits: &Vec<_>| digits.len() - usize::from(digits.first() == Some(&(0, true)));
+    std::cmp::min_by_key(spelled(false), spelled(true), cost)
 }
 
 impl Expander<'_> {
@@ -137,6 +143,7 @@ mod tests {
     #[test]
     fn runs_of_ones_become_one_subtraction() {
         assert_eq!(signed_digits(10, 32), [(1, true), (3, true)]);
+        assert_eq!(signed_digits(3, 32), [(0, true), (1, true)]);
         assert_eq!(signed_digits(255, 32), [(8, true), (0, false)]);
         assert_eq!(signed_digits(u32::MAX, 32), [(0, false)]);
         assert_eq!(signed_digits(0x301, 8), [(0, true)]);

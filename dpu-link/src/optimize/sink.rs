@@ -3,7 +3,7 @@
 use cranelift_entity::SecondaryMap;
 
 use crate::cfg::{Block, Loops};
-use crate::ir::{Body, Frequencies, Operand, Value};
+use crate::ir::{BinaryOp, Body, Frequencies, Op, Operand, Value};
 
 /// Leaving a loop keeps the operands alive through it, which pays only on the way to a panic.
 const NEGLIGIBLE: f64 = 1e-4;
@@ -23,12 +23,17 @@ pub fn sink(body: &mut Body) {
 
     for &block in cfg.order.iter().rev() {
         body.blocks[block].exit.operands().for_each(|operand| note(&mut needed_in, operand, block));
-        let is_better = |&target: &Block| {
-            let limit =
-                if loops.innermost(target) == loops.innermost(block) { 0.99 } else { NEGLIGIBLE };
-            frequencies.of(target) < limit * frequencies.of(block)
-        };
         for inst in std::mem::take(&mut body.blocks[block].insts).into_iter().rev() {
+            // A counter's next value is made as late as can be, when the old one is done with.
+            let is_step = inst.op == Op::Binary(BinaryOp::Add) && inst.args[1].as_const().is_some();
+            let is_better = |&target: &Block| {
+                let limit = match loops.innermost(target) == loops.innermost(block) {
+                    true if is_step => 1.01,
+                    true => 0.99,
+                    false => NEGLIGIBLE,
+                };
+                frequencies.of(target) < limit * frequencies.of(block)
+            };
             let lowest = inst
                 .results
                 .iter()
@@ -41,7 +46,14 @@ pub fn sink(body: &mut Body) {
                 upwards.take_while(|&target| target != block).find(is_better).unwrap_or(block);
             inst.args.iter().for_each(|&arg| note(&mut needed_in, arg, target));
             // Blocks hold their instructions backwards until the end.
-            body.blocks[target].insts.push(inst);
+            let later = &mut body.blocks[target].insts;
+            let mut position = later.len();
+            if is_step {
+                let first_use =
+                    later.iter().rposition(|user| user.args.contains(&inst.results[0].into()));
+                position = first_use.map_or(0, |index| index + 1);
+            }
+            later.insert(position, inst);
         }
     }
     cfg.order.iter().for_each(|&block| body.blocks[block].insts.reverse());
