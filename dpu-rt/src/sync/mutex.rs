@@ -57,11 +57,11 @@ impl<T: ?Sized> Mutex<T> {
     #[inline]
     pub fn lock(&self) -> MutexGuard<'_, T> {
         loop {
+            // Waiting with loads leaves the atomic bit free for the holder, who needs it to unlock.
+            while self.state.load(Ordering::Relaxed) != FREE {}
             if let Some(guard) = self.try_lock() {
                 return guard;
             }
-            // Waiting with loads leaves the atomic bit free for the holder, who needs it to unlock.
-            while self.state.load(Ordering::Relaxed) != FREE {}
         }
     }
 
