@@ -40,8 +40,18 @@ fn main(me: Tasklet) {
         8 => SMALL.write(number, &[0; 2]),
         9 => NUMBER.set(NUMBER.get().checked_sub(1).expect("a positive number")),
         10 => dpu_rt::sys::fault::<1234>(),
+        11 => panic!("{:x<300}", ""),
+        12 => panic!("outer {}", Unprintable(number)),
         _ => {}
     }
     // SAFETY: it was acquired above.
     unsafe { BIT.release() };
+}
+
+struct Unprintable(usize);
+
+impl core::fmt::Display for Unprintable {
+    fn fmt(&self, _: &mut core::fmt::Formatter<'_>) -> core::fmt::Result {
+        panic!("inner {}", self.0)
+    }
 }
