@@ -6,10 +6,17 @@
 use std::{
     env, fs, io,
     path::{self, Path, PathBuf},
+    process::ExitCode,
 };
 
-fn main() -> io::Result<()> {
-    hand_over(env::args_os().skip(1).map(PathBuf::from).collect())
+fn main() -> ExitCode {
+    match hand_over(env::args_os().skip(1).map(PathBuf::from).collect()) {
+        Ok(()) => ExitCode::SUCCESS,
+        Err(error) => {
+            eprintln!("error: {error}");
+            ExitCode::FAILURE
+        }
+    }
 }
 
 fn hand_over(arguments: Vec<PathBuf>) -> io::Result<()> {
@@ -19,7 +26,12 @@ fn hand_over(arguments: Vec<PathBuf>) -> io::Result<()> {
     let mut paths = vec![output.clone()];
     for argument in &arguments {
         let name = argument.as_os_str().as_encoded_bytes();
-        if name.ends_with(b".rlib") {
+        if let Some(library) = argument.to_str().and_then(|flag| flag.strip_prefix("-l")) {
+            return Err(io::Error::other(format!(
+                "cannot link the native library `{library}`: the DPU has no dynamic libraries, \
+                 and a kernel is made of Rust crates only"
+            )));
+        } else if name.ends_with(b".rlib") {
             paths.push(path::absolute(argument)?);
         } else if name.ends_with(b".rcgu.o") {
             // rustc deletes its objects as soon as the linker returns.

@@ -104,34 +104,44 @@ impl CallGraph {
 
     /// Fails at the first use of a function that nothing defines, or that is declared wrongly.
     pub fn check_calls(&self, program: &Program) -> Result<()> {
-        let is_missing =
-            |id: FuncId| matches!(program.functions[id].definition, Definition::Missing);
         for &caller in &self.functions {
             for inst in program.functions[caller].body().into_iter().flat_map(|body| body.insts()) {
-                let Op::Call(callee) = inst.op else { continue };
-                let problem = match () {
-                    () if is_missing(callee) => {
-                        "which nothing defines; a kernel cannot call outside its Rust crates"
-                    }
-                    () if !accepts(program, callee, inst.args.len(), inst.results.len()) => {
-                        "whose definition has other types"
-                    }
-                    () => continue,
-                };
-                return Err(program.unsupported(
-                    caller,
-                    inst.source,
-                    format!("it calls `{}`, {problem}", program.functions[callee].name),
-                ));
+                if let Some(problem) = problem_with(program, inst) {
+                    return Err(program.unsupported(caller, inst.source, problem));
+                }
             }
         }
-        match self.functions.iter().find(|&&id| is_missing(id)) {
+        match self.functions.iter().find(|&&id| is_missing(program, id)) {
             Some(&id) => Err(crate::Error::Program(format!(
                 "the program takes the address of the function `{}`, which nothing defines",
                 program.functions[id].name
             ))),
             None => Ok(()),
         }
+    }
+}
+
+fn is_missing(program: &Program, function: FuncId) -> bool {
+    matches!(program.functions[function].definition, Definition::Missing)
+}
+
+fn problem_with(program: &Program, inst: &Inst) -> Option<String> {
+    const UNDEFINED: &str = "which nothing defines; a kernel cannot call outside its Rust crates";
+    let name = |function: FuncId| &program.functions[function].name;
+    match inst.op {
+        Op::Call(callee) if is_missing(program, callee) => {
+            Some(format!("it calls `{}`, {UNDEFINED}", name(callee)))
+        }
+        Op::Call(callee) if !accepts(program, callee, inst.args.len(), inst.results.len()) => {
+            Some(format!("it calls `{}`, whose definition has other types", name(callee)))
+        }
+        _ => inst.args.iter().find_map(|&arg| match arg {
+            Operand::Func(function) if is_missing(program, function) => Some(format!(
+                "it takes the address of the function `{}`, {UNDEFINED}",
+                name(function)
+            )),
+            _ => None,
+        }),
     }
 }
 
