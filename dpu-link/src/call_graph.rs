@@ -12,7 +12,7 @@ pub struct CallGraph {
     /// Groups of functions that may call each other in a cycle; callees come before callers.
     pub components: Vec<Vec<FuncId>>,
     pub callees: SecondaryMap<FuncId, Vec<FuncId>>,
-    address_taken: Vec<FuncId>,
+    pub address_taken: Vec<FuncId>,
 }
 
 impl CallGraph {

@@ -61,7 +61,7 @@ impl<'m> Importer<'m, '_> {
             ));
         }
         // The names that rustc and LLVM make up say nothing, and change with the build's folder.
-        let is_made_up = ["alloc_", "anon.", "vtable.", "switch.table."]
+        let is_made_up = ["alloc_", "anon.", "vtable.", "switch.table.", ".crctable"]
             .iter()
             .any(|prefix| name.starts_with(prefix));
         let id = self.legal.program.data.push(Data {

@@ -53,6 +53,7 @@ functions! {
     PrintModuleToString(Ref) -> *mut c_char;
     GetTarget(Ref) -> *const c_char;
     GetDataLayoutStr(Ref) -> *const c_char;
+    GetGlobalParent(Ref) -> Ref;
     GetModuleDataLayout(Ref) -> Ref;
     GetModuleInlineAsm(Ref, *mut usize) -> *const u8;
     InitializeRISCVTargetInfo();
@@ -147,6 +148,7 @@ functions! {
     GetVectorSize(Ref) -> c_uint;
     IsFunctionVarArg(Ref) -> Bool;
     ABISizeOfType(Ref, Ref) -> u64;
+    PreferredAlignmentOfGlobal(Ref, Ref) -> c_uint;
     OffsetOfElement(Ref, Ref, c_uint) -> u64;
     GetMDKindIDInContext(Ref, *const u8, c_uint) -> c_uint;
     GetMetadata(Ref, c_uint) -> Ref;

@@ -131,9 +131,19 @@ impl<'m> Value<'m> {
         unsafe { c_text(call!(GetSection(self.raw(OBJECTS)))) }
     }
 
+    /// The alignment that LLVM assumes of a variable: the one stated, or else one of its choice.
     pub fn alignment(self) -> u32 {
-        // SAFETY: the kind is checked.
-        unsafe { call!(GetAlignment(self.raw(OBJECTS))) }.max(1)
+        let raw = self.raw(&[ValueKind::Variable]);
+        // SAFETY: the kind is checked, and every variable that we see is in a module.
+        unsafe {
+            match call!(GetAlignment(raw)) {
+                0 => call!(PreferredAlignmentOfGlobal(
+                    call!(GetModuleDataLayout(call!(GetGlobalParent(raw)))),
+                    raw
+                )),
+                stated => stated,
+            }
+        }
     }
 
     pub fn align_to_8(self) {

@@ -12,6 +12,9 @@ use crate::ir::{Definition, FuncId};
 use crate::machine::Src;
 use crate::room::Shortage;
 
+/// Already inside rustc, LLVM folds the low two bits of a function's address to zero.
+const POINTED_TO_ALIGN: u32 = 4;
+
 #[derive(Default)]
 pub struct Text {
     pub bytes: Vec<u8>,
@@ -33,8 +36,10 @@ impl Text {
             Self { boot_len: assemble_own(boot, 0, &|_| Some(0)).len() as u32, ..Self::default() };
         let mut end = text.boot_len;
         for &id in functions {
-            text.starts[id] = end;
-            end += compiler.functions[id].len;
+            let align =
+                if compiler.graph.address_taken.contains(&id) { POINTED_TO_ALIGN } else { 1 };
+            text.starts[id] = end.next_multiple_of(align);
+            end = text.starts[id] + compiler.functions[id].len;
         }
         if let Some(shortage) =
             Shortage::new("IRAM", "instructions", end.into(), compiler.chip.iram_instructions())
@@ -54,6 +59,11 @@ impl Text {
             .map_err(|problem| program.functions[compiler.entry].bug(problem))?;
         for &id in functions {
             let (function, code) = (&program.functions[id], &compiler.functions[id].code);
+            let padding = vec![
+                Instruction::Fault { code: fault_code::TRAP };
+                (text.starts[id] - text.len()) as usize
+            ];
+            text.push(&padding).map_err(|problem| function.bug(problem))?;
             if let Definition::Assembly(source) = function.definition {
                 text.push(&assemble_own(source, text.starts[id], &|_| None))
                     .map_err(|problem| function.bug(problem))?;
