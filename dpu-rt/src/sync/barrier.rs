@@ -4,6 +4,7 @@
 
 use core::cell::UnsafeCell;
 
+use super::own_bit;
 use crate::tasklet::tasklet_count;
 
 dpu_sys::atomic_bit! {
@@ -50,7 +51,7 @@ impl Barrier {
 
     /// Sleeps until `count` tasklets have called this.
     pub fn wait(&self) -> BarrierWaitResult {
-        let me = 1u32.wrapping_shl(dpu_sys::id());
+        let me = own_bit();
         LOCK.acquire();
         // SAFETY: this tasklet holds the lock.
         let (mut sleepers, is_leader) = unsafe {

@@ -5,3 +5,9 @@ mod mutex;
 
 pub use barrier::{Barrier, BarrierWaitResult};
 pub use mutex::{Mutex, MutexGuard};
+
+/// The running tasklet's bit in a set of tasklets.
+#[inline(always)]
+fn own_bit() -> u32 {
+    1u32.wrapping_shl(dpu_sys::id())
+}

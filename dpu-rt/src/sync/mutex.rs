@@ -6,19 +6,21 @@ use core::{
     cell::UnsafeCell,
     fmt,
     marker::PhantomData,
+    num::NonZeroU32,
     ops::{Deref, DerefMut},
     sync::atomic::{AtomicU32, Ordering},
 };
 
-const FREE: u32 = 0;
-const HELD: u32 = 1;
+use super::own_bit;
+
+const NOBODY: u32 = 0;
 
 /// A value that one tasklet at a time can use.
 ///
-/// A waiting tasklet spins, and takes slots from the others, so hold a lock briefly. Locking twice
-/// from one tasklet never returns. There is no poisoning, because a panic halts the DPU.
+/// Waiting tasklets sleep, take no slots, and get the lock in turn. Locking twice from one tasklet
+/// is a deadlock. There is no poisoning, because a panic halts the DPU.
 ///
-/// ```
+/// ```no_run
 /// use dpu_rt::Mutex;
 ///
 /// static TOTAL: Mutex<u32> = Mutex::new(0);
@@ -29,9 +31,11 @@ const HELD: u32 = 1;
 /// assert_eq!(*total, 2);
 /// ```
 pub struct Mutex<T: ?Sized> {
+    /// A bit for the holder, and one for each tasklet that has stopped to wait, or is about to.
+    ///
     /// An atomic operation holds one of the few atomic bits only while it updates this word, so
     /// there can be any number of mutexes, and they can move.
-    state: AtomicU32,
+    contenders: AtomicU32,
     value: UnsafeCell<T>,
 }
 
@@ -42,7 +46,7 @@ impl<T> Mutex<T> {
     /// A free mutex that holds `value`.
     #[inline]
     pub const fn new(value: T) -> Self {
-        Self { state: AtomicU32::new(FREE), value: UnsafeCell::new(value) }
+        Self { contenders: AtomicU32::new(NOBODY), value: UnsafeCell::new(value) }
     }
 
     /// Takes the value out.
@@ -56,19 +60,23 @@ impl<T: ?Sized> Mutex<T> {
     /// Waits until the mutex is free, and holds it until the guard is dropped.
     #[inline]
     pub fn lock(&self) -> MutexGuard<'_, T> {
-        loop {
-            // Waiting with loads leaves the atomic bit free for the holder, who needs it to unlock.
-            while self.state.load(Ordering::Relaxed) != FREE {}
-            if let Some(guard) = self.try_lock() {
-                return guard;
-            }
+        if self.contenders.fetch_or(own_bit(), Ordering::Acquire) != NOBODY {
+            // SAFETY: this tasklet waits here and nowhere else, so only the holder wakes it, and
+            // thereby makes it the holder.
+            unsafe { dpu_sys::stop() };
         }
+        MutexGuard { mutex: self, not_send: PhantomData }
     }
 
     /// Locks the mutex if it is free.
     #[inline]
     pub fn try_lock(&self) -> Option<MutexGuard<'_, T>> {
-        let was_free = self.state.swap(HELD, Ordering::Acquire) == FREE;
+        // Polling with a load leaves the atomic bit free for the holder, who needs it to unlock.
+        let was_free = self.contenders.load(Ordering::Relaxed) == NOBODY
+            && self
+                .contenders
+                .compare_exchange(NOBODY, own_bit(), Ordering::Acquire, Ordering::Relaxed)
+                .is_ok();
         was_free.then(|| MutexGuard { mutex: self, not_send: PhantomData })
     }
 
@@ -122,8 +130,25 @@ impl<T: ?Sized> DerefMut for MutexGuard<'_, T> {
 impl<T: ?Sized> Drop for MutexGuard<'_, T> {
     #[inline]
     fn drop(&mut self) {
-        self.mutex.state.store(FREE, Ordering::Release);
+        // A guard is not `Send`, so this is the tasklet that locked.
+        let waiting = self.mutex.contenders.fetch_xor(own_bit(), Ordering::Release) ^ own_bit();
+        if let Some(waiting) = NonZeroU32::new(waiting) {
+            // SAFETY: their bits keep newcomers out, so nobody else hands this mutex on.
+            unsafe { hand_on(waiting) };
+        }
     }
+}
+
+/// Wakes the next waiting tasklet below this one, going round, so that none waits for ever.
+///
+/// # Safety
+///
+/// All of `waiting` are at or on their way to the `stop` in `lock`, and wait for this tasklet.
+#[inline(never)]
+unsafe fn hand_on(waiting: NonZeroU32) {
+    let below = NonZeroU32::new(waiting.get() & own_bit().wrapping_sub(1));
+    // SAFETY: it is one of `waiting`.
+    unsafe { dpu_sys::resume(below.unwrap_or(waiting).ilog2()) };
 }
 
 impl<T: fmt::Debug + ?Sized> fmt::Debug for MutexGuard<'_, T> {

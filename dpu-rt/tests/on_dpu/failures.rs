@@ -75,9 +75,12 @@ fn the_dev_profile_reports_values() {
 #[test]
 fn after_an_unfinished_launch_only_a_load_helps() {
     for mut dpu in on_both_chips("failures") {
-        for (case, kind) in
-            [(1, FailureKind::Deadlock), (2, FailureKind::Fault), (10, FailureKind::Fault)]
-        {
+        for (case, kind) in [
+            (1, FailureKind::Deadlock),
+            (13, FailureKind::Deadlock),
+            (2, FailureKind::Fault),
+            (10, FailureKind::Fault),
+        ] {
             reload(&mut dpu, case, 0);
             assert_eq!(failure(&mut dpu).kind, kind);
 

@@ -14,6 +14,7 @@ static MEET: Barrier = Barrier::new(TASKLETS);
 fn main(me: Tasklet) {
     assert_eq!(me.count(), TASKLETS);
     mutexes();
+    turns();
     spin_lock();
     barrier(me.id());
     neighbours(me.id());
@@ -70,6 +71,14 @@ fn mutexes() {
             MANY.at(index).set(*count.lock());
         }
     }
+}
+
+/// Everyone locks again at once until all have had the lock, so it ends only if nobody starves.
+fn turns() {
+    static SERVED: Mutex<usize> = Mutex::new(0);
+
+    *SERVED.lock() += 1;
+    while !SERVED.lock().is_multiple_of(TASKLETS) {}
 }
 
 #[host]

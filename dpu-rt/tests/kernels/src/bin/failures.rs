@@ -42,6 +42,7 @@ fn main(me: Tasklet) {
         10 => dpu_rt::sys::fault::<1234>(),
         11 => panic!("{:x<300}", ""),
         12 => panic!("outer {}", Unprintable(number)),
+        13 => drop(HELD.lock()),
         _ => {}
     }
     // SAFETY: it was acquired above.
