@@ -33,7 +33,10 @@ mod transfer;
 mod unwind;
 
 pub use bytemuck::{Pod, Zeroable};
-pub use dpu_isa::{Chip, Pc, executable::Memory};
+pub use dpu_isa::{
+    Chip, Pc,
+    executable::{Memory, metadata::Location},
+};
 pub use error::Error;
 pub use failure::{Failure, FailureKind, LaunchError, TaskletTrace};
 pub use place::{Place, Variable};
@@ -41,4 +44,4 @@ pub use program::{Program, Symbol};
 pub use report::{DpuReport, Report};
 pub use set::DpuSet;
 pub use sim_harness::{Activity, TaskletId};
-pub use source::{Frame, Location};
+pub use source::Frame;

@@ -5,7 +5,7 @@ use std::{
     sync::{Arc, Mutex, PoisonError},
 };
 
-use dpu_isa::executable::{Executable, SymbolKind};
+use dpu_isa::executable::{Executable, SymbolKind, metadata::Location};
 use gimli::{EndianArcSlice, LittleEndian};
 
 use crate::Pc;
@@ -20,31 +20,10 @@ pub struct Frame {
     pub location: Option<Location>,
 }
 
-/// A place in a source file.
-#[derive(Clone, Debug, PartialEq, Eq)]
-#[non_exhaustive]
-pub struct Location {
-    /// The path, as the compiler knew it.
-    pub file: String,
-    /// From 1.
-    pub line: u32,
-    /// From 1, or 0 for the whole line.
-    pub column: u32,
-}
-
 impl fmt::Display for Frame {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
         f.write_str(self.function.as_deref().unwrap_or("an unknown function"))?;
         self.location.as_ref().map_or(Ok(()), |location| write!(f, " at {location}"))
-    }
-}
-
-impl fmt::Display for Location {
-    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        match self {
-            Self { file, line, column: 0 } => write!(f, "{file}:{line}"),
-            Self { file, line, column } => write!(f, "{file}:{line}:{column}"),
-        }
     }
 }
 
@@ -86,8 +65,7 @@ impl SourceMap {
         while let Some(frame) = found.next().ok()? {
             let function = frame.function.and_then(|name| Some(demangle(&name.raw_name().ok()?)));
             let location = frame.location.and_then(|place| {
-                let (file, column) = (place.file?.into(), place.column.unwrap_or(0));
-                Some(Location { file, line: place.line?, column })
+                Some(Location::new(place.file?, place.line?, place.column.unwrap_or(0)))
             });
             frames.push(Frame { function, location });
         }

@@ -78,17 +78,27 @@ pub struct Panic {
 #[derive(Clone, Debug, PartialEq, Eq)]
 #[non_exhaustive]
 pub struct Location {
-    /// The path, as rustc knew it.
+    /// The path, as the compiler knew it.
     pub file: String,
     /// From 1.
     pub line: u32,
-    /// From 1.
+    /// From 1, or 0 for the whole line.
     pub column: u32,
+}
+
+impl Location {
+    /// The place at `line` and `column` of `file`.
+    pub fn new(file: impl Into<String>, line: u32, column: u32) -> Self {
+        Self { file: file.into(), line, column }
+    }
 }
 
 impl fmt::Display for Location {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        write!(f, "{}:{}:{}", self.file, self.line, self.column)
+        match self {
+            Self { file, line, column: 0 } => write!(f, "{file}:{line}"),
+            Self { file, line, column } => write!(f, "{file}:{line}:{column}"),
+        }
     }
 }
 
