@@ -1,12 +1,12 @@
 //! Builds the binaries of a kernel crate with a nested cargo, and links them.
 
 use std::{
-    fs,
+    env, fs,
     path::{self, Path, PathBuf},
     process::{Command, Stdio},
 };
 
-use cargo_metadata::{Artifact, Message, Metadata, MetadataCommand};
+use cargo_metadata::{Artifact, DependencyKind, Message, Metadata, MetadataCommand, Package};
 use dpu_isa::Chip;
 
 use crate::{
@@ -172,6 +172,9 @@ impl Builder {
         let output = toolchain::output(select_manifest(&mut cargo, &manifest))?;
         let metadata = MetadataCommand::parse(toolchain::text(&output.stdout))
             .map_err(|_| Error::BadManifest(toolchain::text(output.stderr.trim_ascii())))?;
+        if let Profile::Custom(name) = &self.profile {
+            check_profile(&manifest, name)?;
+        }
         let target_dir = match &self.target_dir {
             Some(directory) => path::absolute(directory).at(directory)?,
             None => metadata.target_directory.join("dpu").into(),
@@ -182,6 +185,11 @@ impl Builder {
     /// The binaries to build: at least one.
     fn binaries(&self, project: &Project) -> Result<Vec<String>, Error> {
         let packages = project.metadata.workspace_default_packages();
+        if let [package] = packages[..]
+            && is_host_program(package)
+        {
+            return Err(Error::HostProgram(project.manifest.clone()));
+        }
         let targets = packages.iter().flat_map(|package| &package.targets);
         let names: Vec<_> = targets.filter(|t| t.is_bin()).map(|t| t.name.clone()).collect();
         match &self.binary {
@@ -269,6 +277,32 @@ impl Builder {
             _ => None,
         });
         Ok((artifacts.collect(), messages))
+    }
+}
+
+fn is_host_program(package: &Package) -> bool {
+    package.dependencies.iter().any(|dependency| {
+        dependency.name == "dpu-host"
+            && dependency.kind == DependencyKind::Normal
+            && dependency.target.is_none()
+            && !dependency.optional
+    })
+}
+
+/// A build would fail on an unknown profile just as on a kernel that does not compile. This dry run
+/// is the one stable command that looks a profile up and does nothing else.
+fn check_profile(manifest: &Path, name: &str) -> Result<(), Error> {
+    // It locks its target directory, which an outer build may hold.
+    let scratch = tempfile::tempdir().at(&env::temp_dir())?;
+    let unused = scratch.path().join("target");
+    let mut cargo = toolchain::cargo();
+    cargo.env("CARGO_TARGET_DIR", &unused).env("CARGO_BUILD_BUILD_DIR", &unused);
+    cargo.args(["clean", "--dry-run", "--quiet"]).arg(format!("--profile={name}"));
+    let output = toolchain::output(select_manifest(&mut cargo, manifest))?;
+    if output.status.success() {
+        Ok(())
+    } else {
+        Err(Error::BadProfile(toolchain::text(output.stderr.trim_ascii())))
     }
 }
 

@@ -19,6 +19,18 @@ pub enum Error {
     #[error("cargo cannot read the kernel's manifest:\n{0}")]
     BadManifest(String),
 
+    /// Cargo refused the profile, with this message.
+    #[error("cargo cannot use that profile:\n{0}")]
+    BadProfile(String),
+
+    /// The crate at this manifest runs on the host.
+    #[error(
+        "`{}` depends on dpu-host, so it is a host program: use plain cargo on it, or name its \
+         kernel crate",
+        .0.display()
+    )]
+    HostProgram(PathBuf),
+
     /// The crate has no binary, or none of the name that was asked for.
     #[error("{0}")]
     NoBinary(String),
@@ -87,6 +99,8 @@ impl Error {
             self,
             Self::NoManifest(_)
                 | Self::BadManifest(_)
+                | Self::BadProfile(_)
+                | Self::HostProgram(_)
                 | Self::NoBinary(_)
                 | Self::SeveralBinaries(_)
         )

@@ -120,7 +120,14 @@ fn bad_requests_name_their_cause() {
     let root = tempdir().unwrap();
     let builder = project(root.path(), "x");
     write(&root.path().join("broken/Cargo.toml"), "[package");
+    write(
+        &root.path().join("host/Cargo.toml"),
+        &manifest("host", "[dependencies]\ndpu-host = \"*\""),
+    );
+    write(&root.path().join("host/src/main.rs"), "fn main() {}");
     for (builder, cause) in [
+        (builder.clone().profile("fast".parse().unwrap()), "profile `fast` is not defined"),
+        (Builder::new(root.path().join("host")), "is a host program"),
         (builder.binary("other"), "no binary `other`; it has kernel"),
         (Builder::new(root.path().join("absent")), "absent/Cargo.toml` does not exist"),
         (Builder::new(root.path().join("helper/Cargo.toml")), "has no binary"),
