@@ -21,6 +21,9 @@ pub struct Crate {
     /// [default: release]
     #[arg(long, value_name = "NAME")]
     profile: Option<Profile>,
+    /// The same as `--profile release`, which is the default
+    #[arg(short, long, conflicts_with = "profile")]
+    release: bool,
     /// The binary, if the crate has several
     #[arg(long, value_name = "NAME")]
     bin: Option<String>,
@@ -67,7 +70,7 @@ fn nearest_manifest() -> Result<PathBuf, Error> {
 #[derive(clap::Args)]
 pub struct Selection {
     /// A DPU ELF file, from this SDK or the vendor's [default: build the current kernel]
-    #[arg(conflicts_with_all = ["manifest_path", "profile", "bin", "features", "target_dir"])]
+    #[arg(conflicts_with_all = ["manifest_path", "profile", "release", "bin", "features", "target_dir"])]
     elf: Option<PathBuf>,
     #[command(flatten)]
     kernel: Crate,

@@ -18,8 +18,8 @@ const DPU: usize = 0;
 
 #[derive(clap::Args)]
 pub struct Arguments {
-    /// Before the first launch, write an integer (7, -7, 0xff) that fills the variable, or with
-    /// @FILE write the file's bytes from the variable's start
+    /// Before the first launch, write a number (7, -7, 0xff, 1.5f32) that fills the variable, or
+    /// with @FILE write the file's bytes from the variable's start
     #[arg(long, value_name = "SYMBOL=VALUE")]
     set: Vec<Set>,
     /// After the last launch, show the variable, or its first BYTES
@@ -35,11 +35,20 @@ pub struct Arguments {
     /// Print one JSON object
     #[arg(long)]
     json: bool,
+    /// Reserved for the checkers
+    #[arg(long, hide = true)]
+    check: bool,
     #[command(flatten)]
     selection: Selection,
 }
 
 pub fn execute(arguments: &Arguments, out: &mut impl Write) -> Result<(), Error> {
+    if arguments.check {
+        return Err(Error::bad_input(
+            "`--check` is not available: this version has no checkers for data races or \
+             uninitialised memory. Faults, deadlocks and timeouts are reported without it",
+        ));
+    }
     let program = arguments.selection.program()?;
     let mut dpus = DpuSet::new(&program, 1).map_err(Error::failed)?;
     dpus.set_cycle_limit(arguments.max_cycles);

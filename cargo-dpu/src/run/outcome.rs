@@ -52,7 +52,10 @@ pub struct Outcome {
 }
 
 fn hex_by_name<S: Serializer>(symbols: &[(String, Vec<u8>)], to: S) -> Result<S::Ok, S::Error> {
-    let symbols = symbols.iter().map(|(name, bytes)| (name, hex::encode(bytes)));
+    // Of several requests for one name, the longest holds the others.
+    let mut symbols = Vec::from_iter(symbols);
+    symbols.sort_by_key(|(_, bytes)| bytes.len());
+    let symbols = symbols.into_iter().map(|(name, bytes)| (name, hex::encode(bytes)));
     symbols.collect::<BTreeMap<_, _>>().serialize(to)
 }
 

@@ -16,7 +16,29 @@ pub struct Set {
 #[derive(Clone)]
 enum Value {
     Integer(Integer),
+    /// The bytes of an `f32` or an `f64`.
+    Float(Vec<u8>),
     File(PathBuf),
+}
+
+impl FromStr for Value {
+    type Err = String;
+
+    /// Variables carry no type, so a float names its own: `1.5` must not reach a `u32` unnoticed.
+    fn from_str(text: &str) -> Result<Self, String> {
+        if let Some(path) = text.strip_prefix('@') {
+            Ok(Self::File(path.into()))
+        } else if let Some(Ok(single)) = text.strip_suffix("f32").map(str::parse::<f32>) {
+            Ok(Self::Float(single.to_le_bytes().into()))
+        } else if let Some(Ok(double)) = text.strip_suffix("f64").map(str::parse::<f64>) {
+            Ok(Self::Float(double.to_le_bytes().into()))
+        } else {
+            text.parse().map(Self::Integer).map_err(|cause| match text.parse::<f64>() {
+                Ok(_) => format!("{cause}; for a float, write {text}f32 or {text}f64"),
+                Err(_) => cause,
+            })
+        }
+    }
 }
 
 impl FromStr for Set {
@@ -24,11 +46,7 @@ impl FromStr for Set {
 
     fn from_str(text: &str) -> Result<Self, String> {
         let (symbol, value) = text.split_once('=').ok_or("write SYMBOL=VALUE or SYMBOL=@FILE")?;
-        let value = match value.strip_prefix('@') {
-            Some(path) => Value::File(path.into()),
-            None => Value::Integer(value.parse()?),
-        };
-        Ok(Self { symbol: symbol.to_owned(), value })
+        Ok(Self { symbol: symbol.to_owned(), value: value.parse()? })
     }
 }
 
@@ -47,6 +65,8 @@ impl Set {
                 "and an integer fills 1 to {}: use --set {symbol}=@FILE",
                 Integer::MAX_BYTES
             ))),
+            Value::Float(bytes) if bytes.len() == size => Ok(bytes.clone()),
+            Value::Float(bytes) => Err(refuse(format!("and that float has {}", bytes.len()))),
             Value::File(path) => {
                 let mut bytes = Vec::new();
                 File::open(path)

@@ -78,7 +78,7 @@ fn build_writes_the_file_that_it_names() {
     let folder = kernel("cli-build", SQUARES);
     let below = folder.0.path().join("src");
     let built = Ended::run(folder.command("build").current_dir(below)).exits(0);
-    folder.dpu("build --manifest-path Cargo.toml -o a.elf").exits(0);
+    folder.dpu("build --release --manifest-path Cargo.toml -o a.elf").exits(0);
     assert_eq!(fs::read(built.stdout.trim_end()).unwrap(), folder.read("a.elf"));
 
     assert_eq!(folder.dpu("build --quiet --chip v1b -o b.elf").exits(0).stderr, "");

@@ -73,11 +73,24 @@ fn values_take_the_size_of_their_variable() {
     folder.write("three", b"abc");
     let run = folder.dpu(
         "run a.elf --json --set WIDE=-1 --set WIDE=@three --set kernel::BYTE=200 \
-         --set __sys_used_mram_end=@three --get WIDE --get kernel::BYTE --get __sys_used_mram_end:0x3",
+         --set __sys_used_mram_end=@three --get WIDE --get WIDE:1 --get kernel::BYTE \
+         --get __sys_used_mram_end:0x3",
     );
     assert_eq!(
         run.exits(0).json()["symbols"],
         json!({ "WIDE": "616263ffffffffff", "kernel::BYTE": "c8", "__sys_used_mram_end": "616263" })
+    );
+}
+
+#[test]
+fn floats_name_their_type() {
+    let run = program("nop").dpu(
+        "run a.elf --json --set STEP=1.5f32 --set WIDE=-2f64 --set TOTAL=0x1f32 \
+         --get STEP --get WIDE --get TOTAL",
+    );
+    assert_eq!(
+        run.exits(0).json()["symbols"],
+        json!({ "STEP": "0000c03f", "WIDE": "00000000000000c0", "TOTAL": "321f0000" })
     );
 }
 
@@ -114,6 +127,8 @@ fn bad_arguments_are_refused_before_the_launch() {
         ("--set STEP=ten", "`ten` is not a decimal or hexadecimal integer"),
         ("--set STEP=4294967296", "in the range -2147483648 to 4294967295"),
         ("--set kernel::BYTE=-129", "has 1 byte, so its value must be in the range -128 to 255"),
+        ("--set STEP=1.5", "for a float, write 1.5f32 or 1.5f64"),
+        ("--set STEP=1.5f64", "`STEP` has 4 bytes, and that float has 8"),
         ("--set INPUT=1", "use --set INPUT=@FILE"),
         ("--set INPUT=@large", "`INPUT` has 64 bytes, and large is too large"),
         ("--set INPUT=@absent", "cannot read absent"),
@@ -122,6 +137,7 @@ fn bad_arguments_are_refused_before_the_launch() {
         ("--get main", "cannot reach `main`"),
         ("--get TOTAL:5", "`TOTAL` has 4 bytes, fewer than the 5 asked for"),
         ("--get TOTAL:-1", "`-1` is not a number of bytes"),
+        ("--check", "`--check` is not available"),
         ("--launches 0", "--launches"),
         ("--max-cycles 0", "--max-cycles"),
         ("--chip v1b", "a.elf is for v1A, not for v1B"),
