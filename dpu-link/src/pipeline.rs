@@ -12,6 +12,9 @@ use crate::llvm::Context;
 use crate::room::Shortage;
 use crate::{Options, import, optimize, output, place, routines, symbol};
 
+/// How many times the size of IRAM the SSA form can be and still shrink to fit.
+const HOPELESS_AS_IMPORTED: u64 = 16;
+const HOPELESS_AS_OPTIMIZED: u64 = 3;
 const FORMATTING_STACK_BYTES: u32 = 512;
 
 pub fn link(options: &Options) -> Result<Vec<u8>> {
@@ -83,13 +86,14 @@ fn complete(
 ) -> Result<CallGraph> {
     let (mut optimized, mut searched) = (EntitySet::new(), EntitySet::new());
     loop {
-        refuse_hopeless(program, options)?;
+        refuse_hopeless(program, program.functions.keys(), HOPELESS_AS_IMPORTED, options)?;
         for id in program.functions.keys() {
             if program.functions[id].body().is_some() && optimized.insert(id) {
                 optimize::optimize(program, id, goal == Goal::Size)?;
             }
         }
         let graph = CallGraph::new(program, entry);
+        refuse_hopeless(program, graph.functions.iter().copied(), HOPELESS_AS_OPTIMIZED, options)?;
         let mut missing = Vec::new();
         for &id in &graph.functions {
             let function = &mut program.functions[id];
@@ -113,21 +117,23 @@ fn complete(
 }
 
 /// A program many times the size of IRAM is refused before the slow stages see it.
-fn refuse_hopeless(program: &Program, options: &Options) -> Result<()> {
-    const HOPELESS: u64 = 8;
-    let sizes = || {
-        program
-            .functions
-            .values()
-            .filter_map(|function| Some((&*function.name, function.body()?.insts().count() as u32)))
+fn refuse_hopeless(
+    program: &Program,
+    functions: impl Iterator<Item = FuncId>,
+    factor: u64,
+    options: &Options,
+) -> Result<()> {
+    let size = |id| {
+        Some((&*program.functions[id].name, program.functions[id].body()?.insts().count() as u32))
     };
+    let sizes: Vec<_> = functions.filter_map(size).collect();
     let (total, capacity) =
-        (sizes().map(|(_, size)| u64::from(size)).sum(), options.chip.iram_instructions());
+        (sizes.iter().map(|&(_, size)| u64::from(size)).sum(), options.chip.iram_instructions());
     match Shortage::new("IRAM", "instructions", total, capacity)
-        .filter(|_| total > HOPELESS * u64::from(capacity))
+        .filter(|_| total > factor * u64::from(capacity))
     {
         Some(shortage) => Err(shortage
-            .with_largest("the largest functions", sizes())
+            .with_largest("the largest functions", sizes)
             .with_note("these sizes are estimates")
             .into()),
         None => Ok(()),

@@ -124,3 +124,33 @@ fn pong(depth: u8, parent: &[u32; 3]) -> u32 {
 pub fn mutual_recursion(depth: u8, a: u32) -> u32 {
     ping(depth % 20, &[a, 1, 2])
 }
+
+pub fn wide_switch(a: i64) -> u32 {
+    match a {
+        -3 => 7,
+        -2 => a as u32 ^ 5,
+        -1 => 11,
+        0 => 99,
+        1 => 3,
+        2 => a as u32 + 9,
+        3 => 1,
+        4 => 77,
+        0x1_0000_0000 => 5,
+        i64::MIN => 6,
+        i64::MAX => 8,
+        _ => a as u32,
+    }
+}
+
+pub fn widest_switch(a: i128) -> u32 {
+    match a {
+        -2 => a as u32 ^ 5,
+        -1 => 11,
+        0 => 99,
+        1 => 3,
+        0x1_0000_0000 => 5,
+        i128::MIN => 6,
+        i128::MAX => 8,
+        _ => a as u32,
+    }
+}

@@ -201,7 +201,7 @@ fn parameter_types(function: Value<'_>) -> Vec<String> {
 }
 
 /// Inlines the wrappers around the replaced functions, so that each panic gets its own marker
-/// with constant operands. The ones that only pass a constant message on are all it takes.
+/// with constant operands. Those that go on to format values stay calls.
 pub fn inline_wrappers(module: &Module<'_>, with_values: bool) {
     let is_wrapper = |path: &str| {
         let passes_values =

@@ -25,11 +25,15 @@ pub struct Entry {
     pub recursion_stack: Option<u32>,
 }
 
-/// Telling LLVM which memory a transfer touches keeps other values in registers across it.
-const DMA_DECLARATIONS: &str = "
+/// Telling LLVM which memory a transfer touches keeps other values in registers across it. Two
+/// steps must not be merged into one, whose shift would no longer be a constant.
+const INSTRUCTION_DECLARATIONS: &str = "
 declare void @__dpu_ldma(ptr writeonly captures(none), i32, i32) #0
 declare void @__dpu_sdma(ptr readonly captures(none), i32, i32) #0
 attributes #0 = { nounwind nofree willreturn memory(argmem: readwrite, inaccessiblemem: readwrite) }
+declare i64 @__dpu_mul_step(i64, i32, i32) #1
+declare i64 @__dpu_div_step(i64, i32, i32) #1
+attributes #1 = { nomerge nounwind willreturn memory(none) }
 ";
 
 /// The kernel and all that it reaches. `panic_values` lets the runtime format panic messages.
@@ -39,7 +43,7 @@ pub fn link_kernel<'c>(
     goal: Goal,
     panic_values: bool,
 ) -> Result<(Module<'c>, Entry)> {
-    let mut module = parse(library.context, DMA_DECLARATIONS)?;
+    let mut module = parse(library.context, INSTRUCTION_DECLARATIONS)?;
     library.link_roots(&mut module)?;
     let entry = read_entry(&module, chip)?;
 

@@ -8,7 +8,7 @@ use super::{Importer, Scalars, types};
 use crate::bitcode::panic_kind;
 use crate::inline_asm::InlineAsm;
 use crate::ir::{BinaryOp, ExitKind, Op, Operand, Operands};
-use crate::legalize::{Int, Refusal};
+use crate::legalize::{self, Int, Refusal};
 use crate::llvm::{Instruction, ValueKind};
 use crate::symbol;
 
@@ -19,16 +19,11 @@ fn declared_callee(call: Instruction<'_>) -> Option<String> {
 }
 
 impl<'m> Importer<'m, '_> {
-    /// Ends the block if the call is a panic or a trap, and says whether it was.
-    pub(super) fn import_fatal_call(&mut self, call: Instruction<'m>) -> Result<bool, Refusal> {
-        let kind = match declared_callee(call).as_deref() {
-            Some("llvm.trap") => Some(ExitKind::Trap),
-            name => name.and_then(panic_kind).map(ExitKind::Panic),
-        };
-        let Some(kind) = kind else { return Ok(false) };
-        let args = self.all_scalars(&call.arguments())?;
+    /// Ends the block. What follows is imported into one that nothing reaches, with zeros for results.
+    fn halt(&mut self, kind: ExitKind, args: &[Int], results: &[u32]) -> Scalars {
         self.legal.b.exit(kind, &args.iter().map(Int::low).collect::<Operands>(), Vec::new());
-        Ok(true)
+        self.legal.b.block = self.legal.b.new_block();
+        results.iter().map(|&bits| Int::constant(bits, 0)).collect()
     }
 
     pub(super) fn call(&mut self, call: Instruction<'m>) -> Result<Scalars, Refusal> {
@@ -36,6 +31,9 @@ impl<'m> Importer<'m, '_> {
             return self.inline_asm(call);
         }
         let name = declared_callee(call).unwrap_or_default();
+        if name == "llvm.trap" {
+            return Ok(self.halt(ExitKind::Trap, &[], &[]));
+        }
         if let Some(intrinsic) = name.strip_prefix("llvm.") {
             return self.intrinsic(call, intrinsic);
         }
@@ -45,6 +43,9 @@ impl<'m> Importer<'m, '_> {
             return Err("a call that copies an argument onto the stack (`byval`)".into());
         }
         let args = self.all_scalars(&arguments)?;
+        if let Some(kind) = panic_kind(&name) {
+            return Ok(self.halt(ExitKind::Panic(kind), &args, &[]));
+        }
         if name == "dpu.id" {
             return Ok(vec![Int::word(Operand::Tasklet)]);
         }
@@ -52,6 +53,22 @@ impl<'m> Importer<'m, '_> {
             return self.special_instruction(special, &args, &results);
         }
         let callee = self.word(call.callee())?;
+        // Propagating a function pointer into an arm that never runs can leave a call of the wrong type.
+        if let (Operand::Func(id), ValueKind::Function, "") = (callee, call.callee().kind(), &*name)
+        {
+            let widths: Vec<_> = args.iter().map(|arg| arg.bits).collect();
+            let (wanted, given) = (
+                legalize::signature(&widths, &results),
+                self.legal.program.functions[id].signature,
+            );
+            if wanted.params != given.params
+                || (wanted.results != given.results
+                    && wanted.results > 0
+                    && !call.callee().has_attribute("noreturn"))
+            {
+                return Ok(self.halt(ExitKind::Trap, &[], &results));
+            }
+        }
         Ok(self.legal.call(callee, &args, &results))
     }
 

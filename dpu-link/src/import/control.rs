@@ -104,7 +104,7 @@ impl<'m> Importer<'m, '_> {
                 Opcode::Br | Opcode::Switch | Opcode::CallBr => {
                     self.import_choice(block, instruction, ids)?
                 }
-                Opcode::Call if self.import_fatal_call(instruction)? => break,
+
                 Opcode::Alloca if self.values.contains_key(&value) => {}
                 _ => {
                     let results = self.instruction(instruction)?;

@@ -131,6 +131,7 @@ fn scalar_intrinsic(
         ("umax", [a, b]) => legal.pick(Comparison::Geu, a, b),
         ("umin", [a, b]) => legal.pick(Comparison::Leu, a, b),
         ("scmp" | "ucmp", [a, b]) => legal.ordering(name == "scmp", a, b, bits),
+        ("clmul", [a, b]) => legal.carryless_multiply(a, b),
         ("ctpop", [x]) => legal.count_ones(x),
         ("ctlz", [x, _]) => legal.leading_zeros(x),
         ("cttz", [x, _]) => legal.trailing_zeros(x),

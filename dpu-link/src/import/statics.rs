@@ -63,9 +63,9 @@ impl<'m> Importer<'m, '_> {
         // The names that rustc and LLVM make up say nothing, and change with the build's folder.
         let is_made_up = ["alloc_", "anon.", "vtable.", "switch.table.", ".crctable"]
             .iter()
-            .any(|prefix| name.starts_with(prefix));
+            .any(|prefix| symbol.starts_with(prefix));
         let id = self.legal.program.data.push(Data {
-            name: if is_made_up && exported.is_none() { String::new() } else { name },
+            name: if is_made_up { String::new() } else { name },
             space,
             exported: exported.is_some(),
             size: if space == Space::MramEnd {

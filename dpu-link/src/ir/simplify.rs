@@ -43,6 +43,12 @@ impl Builder {
     }
 
     fn simplify_binary(&mut self, op: BinaryOp, a: Operand, b: Operand) -> Option<Operand> {
+        if let Some(remainder) = self
+            .as_remainder(op, a, b)
+            .or_else(|| self.as_remainder(op, b, a).filter(|_| op == Add))
+        {
+            return Some(remainder);
+        }
         let (bits_a, bits_b) = (self.bits(a), self.bits(b));
         Some(match (op, a, b) {
             (_, Const(_), _) if op.is_commutative() => self.binary(op, b, a),
@@ -79,6 +85,23 @@ impl Builder {
             }
             (_, _, Const(constant)) => return self.combine(op, a, constant),
             _ => return None,
+        })
+    }
+
+    /// LLVM spells a remainder beside its quotient `x - x / y * y`, but one division gives both.
+    fn as_remainder(&mut self, op: BinaryOp, x: Operand, product: Operand) -> Option<Operand> {
+        let (Op::Binary(Mul), &[first, second]) = self.definition(product)? else { return None };
+        [(first, second), (second, first)].into_iter().find_map(|(quotient, factor)| {
+            let y = match (op, factor) {
+                (Sub, _) => factor,
+                (Add, Const(negated)) => Const(negated.wrapping_neg()),
+                _ => return None,
+            };
+            let (division, _) = self
+                .definition(quotient)
+                .filter(|(op, args)| matches!(op, Op::DivRem { .. }) && *args == [x, y])?;
+            let results = self.emit(division.clone(), &[x, y]);
+            (results[0] == quotient).then(|| results[1])
         })
     }
 

@@ -84,6 +84,15 @@ impl Legalizer<'_> {
         self.concatenate(&[low, high])
     }
 
+    /// Multiplies as polynomials over one bit: with `xor` in place of addition.
+    pub fn carryless_multiply(&mut self, a: &Int, b: &Int) -> Int {
+        (0..a.bits).fold(Int::constant(a.bits, 0), |product, place| {
+            let (term, bit) = (self.shift(Shift::Left, a, place.into()), self.extract(b, place, 1));
+            let added = self.bitwise(BinaryOp::Xor, &product, &term);
+            self.select(bit.low(), &added, &product)
+        })
+    }
+
     pub fn divide(
         &mut self,
         signed: bool,

@@ -20,25 +20,41 @@ struct Run {
 
 impl Legalizer<'_> {
     /// Ends the current block. Without a default, `x` is one of the cases.
-    pub fn switch(&mut self, x: &Int, mut cases: Vec<(Int, Edge)>, default: Option<Edge>) {
+    pub fn switch(&mut self, x: &Int, cases: Vec<(Int, Edge)>, default: Option<Edge>) {
         let exhaustive = default.is_none();
         let Some(default) = default.or_else(|| Some(cases.last()?.1.clone())) else {
             return;
         };
-        if cases.iter().any(|(value, _)| value.words[1..].iter().any(|&word| word != Operand::ZERO))
-        {
-            for (value, edge) in cases.drain(..) {
-                let equal = self.compare(Comparison::Eq, x, &value);
-                self.leave_if(equal, edge);
-            }
-        } else if !exhaustive {
-            let high = x.words[1..]
-                .iter()
-                .fold(Operand::ZERO, |high, &word| self.b.binary(BinaryOp::Or, high, word));
-            let too_large = self.b.compare(Comparison::Ne, high, 0);
-            self.leave_if(too_large, default.clone());
+        if x.words.len() == 1 {
+            return self.switch_on_word(x, cases, &default, exhaustive);
         }
+        // The words above the lowest pick a group of cases.
+        let high = self.extract(x, 32, x.bits - 32);
+        let key = |(value, _): &(Int, Edge)| -> Vec<_> {
+            value.words[1..].iter().map(|word| word.as_const()).collect()
+        };
+        for (_, group) in &cases.into_iter().sorted_by_key(key).chunk_by(key) {
+            let group: Vec<_> = group.collect();
+            let wanted = self.extract(&group[0].0, 32, x.bits - 32);
+            let (differs, others) =
+                (self.compare(Comparison::Ne, &high, &wanted), self.b.new_block());
+            self.leave_if(differs, Edge::to(others));
+            self.switch_on_word(x, group, &default, exhaustive);
+            self.b.block = others;
+        }
+        if !exhaustive {
+            self.b.exit(ExitKind::Jump, &[], vec![default]);
+        }
+    }
 
+    /// Looks at the lowest word only.
+    fn switch_on_word(
+        &mut self,
+        x: &Int,
+        cases: Vec<(Int, Edge)>,
+        default: &Edge,
+        exhaustive: bool,
+    ) {
         let single = |(value, edge): (Int, Edge)| {
             value.low().as_const().map(|first| Run { first, last: first, edge })
         };
@@ -57,7 +73,7 @@ impl Legalizer<'_> {
             _ => 0..=self.b.bits(x.low()).max(),
         };
         let runs: Vec<_> = runs.into_iter().filter(|run| run.first <= *possible.end()).collect();
-        self.decide(x.low(), &runs, possible, &default);
+        self.decide(x.low(), &runs, possible, default);
     }
 
     /// Takes `edge` if the condition holds, and else goes on in a new block.

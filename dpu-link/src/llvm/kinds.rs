@@ -84,7 +84,7 @@ numbered! {
 numbered! {
     /// `LLVMValueKind`.
     ValueKind {
-        Argument = 0,
+
         Function = 5,
         Alias = 6,
         Variable = 8,
@@ -115,7 +115,7 @@ numbered! {
         Appending = 7,
         Internal = 8,
         Private = 9,
-        ExternalWeak = 12,
+
     }
 }
 

@@ -21,6 +21,8 @@ const RESERVED: &[&str] = &[
     "error_storage",
 ];
 
+const CLOCK_SYMBOL: &str = "CLOCKS_PER_SEC";
+
 pub fn collect(compiler: &Compiler<'_>, placement: &Placement, text: &Text) -> Result<Vec<Symbol>> {
     let program = compiler.program;
     let symbol = |name: &str, kind, section, address, size, global| Symbol {
@@ -100,6 +102,14 @@ pub fn collect(compiler: &Compiler<'_>, placement: &Placement, text: &Text) -> R
                 let name = &data.name;
                 return Err(Error::Program(format!(
                     "a host variable may not be called `{name}`, which the loader gives a meaning"
+                )));
+            }
+            if data.exported
+                && data.name == CLOCK_SYMBOL
+                && (section, data.size) != (abi::HOST_SECTION, 4)
+            {
+                return Err(Error::Program(format!(
+                    "the loader writes a `u32` to `{CLOCK_SYMBOL}`, so that must be a `#[host]` variable of this type"
                 )));
             }
             let symbol = symbol(

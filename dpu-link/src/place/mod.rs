@@ -12,7 +12,7 @@ use dpu_isa::executable::abi;
 use crate::call_graph::CallGraph;
 use crate::convention::REGISTER_WORDS;
 use crate::error::Result;
-use crate::ir::{DataId, FuncId, Operand, Program, Space};
+use crate::ir::{DataId, FuncId, Op, Operand, Program, Space};
 use crate::room::Shortage;
 
 /// The vendor's tools expect an entry for each of 24 tasklets.
@@ -98,17 +98,16 @@ impl Placer<'_> {
     }
 
     fn system(&mut self, tasklets: u32) -> System {
-        let signatures = self.graph.functions.iter().map(|&id| &self.program.functions[id]);
-        let calls =
-            signatures.clone().filter_map(|function| function.body()).flat_map(|body| body.insts());
-        let widest =
-            signatures.map(|function| function.signature.params.max(function.signature.results));
-        let widest = widest.chain(
-            calls
-                .map(|inst| inst.args.len().max(inst.results.len()))
-                .filter(|&words| words > REGISTER_WORDS),
-        );
-        let overflow_words = widest.max().unwrap_or(0).saturating_sub(REGISTER_WORDS) as u32;
+        let functions = || self.graph.functions.iter().map(|&id| &self.program.functions[id]);
+        let defined =
+            functions().map(|function| function.signature.params.max(function.signature.results));
+        // A call may have words that no function has, such as the results of one that never returns.
+        let insts =
+            functions().filter_map(|function| function.body()).flat_map(|body| body.insts());
+        let calls = insts.filter(|inst| matches!(inst.op, Op::Call(_) | Op::CallIndirect));
+        let called = calls.map(|call| call.args.len().max(call.results.len()));
+        let overflow_words =
+            defined.chain(called).max().unwrap_or(0).saturating_sub(REGISTER_WORDS) as u32;
         // No static may be at address 0, which Rust takes for null.
         self.reserve(8, 8);
         System {
