@@ -28,47 +28,51 @@ use dpu_build::{Chip, Profile};
 
 use crate::suite::Suite;
 
-/// Declares a test for each section of the page, in one configuration.
-macro_rules! tests {
-    ($(#[$attribute:meta])? $name:ident, $chip:ident, $profile:ident) => {
-        mod $name {
-            use super::*;
+/// The heading and the cases of the section that a test is named for.
+fn section(test: &str) -> (&'static str, fn(&mut Suite)) {
+    match test {
+        "string_h" => ("string.h", c_library::string),
+        "ctype_h" => ("ctype.h", c_library::ctype),
+        "stdlib_h" => ("stdlib.h", c_library::stdlib),
+        "assert_h" => ("assert.h", c_library::assert),
+        "stdio_h" => ("stdio.h", c_library::stdio),
+        "maths" => ("Mathematics", mathematics::common),
+        "more_maths" => ("More mathematics", mathematics::rest),
+        "crates" => ("Crates", crates::all),
+        _ => unreachable!("no section for {test}"),
+    }
+}
 
-            tests!(@each [$(#[$attribute])?] $chip, $profile:
-                string_h, "string.h", c_library::string;
-                ctype_h, "ctype.h", c_library::ctype;
-                stdlib_h, "stdlib.h", c_library::stdlib;
-                assert_h, "assert.h", c_library::assert;
-                stdio_h, "stdio.h", c_library::stdio;
-                maths, "Mathematics", mathematics::common;
-                more_maths, "More mathematics", mathematics::rest;
-                published_crates, "Crates", crates::all;
-            );
-        }
-    };
-    (@each $attribute:tt $chip:ident, $profile:ident: $($test:ident, $heading:expr, $cases:path;)*) => {
-        $(tests!(@one $attribute $test, Suite::run($heading, Chip::$chip, Profile::$profile, $cases));)*
-    };
-    (@one [$($attribute:tt)*] $test:ident, $body:expr) => {
-        #[test]
-        $($attribute)*
-        fn $test() {
-            $body
+/// Declares the tests of one configuration.
+macro_rules! tests {
+    ($name:ident, $chip:ident, $profile:ident, always [$($test:ident)*], ignored [$($ignored:ident)*]) => {
+        mod $name {
+            use super::{Chip, Profile, Suite, section};
+
+            fn run(test: &str) {
+                let (heading, cases) = section(test);
+                Suite::run(heading, Chip::$chip, Profile::$profile, cases);
+            }
+
+            $(#[test]
+            fn $test() {
+                run(stringify!($test));
+            })*
+
+            $(#[test]
+            #[ignore = "part of the full matrix"]
+            fn $ignored() {
+                run(stringify!($ignored));
+            })*
         }
     };
 }
 
-tests!(release_v1a, V1A, Release);
-tests!(dev_v1b, V1B, Dev);
-tests!(
-    #[ignore = "slow"]
-    release_v1b,
-    V1B,
-    Release
-);
-tests!(
-    #[ignore = "slow"]
-    dev_v1a,
-    V1A,
-    Dev
-);
+tests!(release_v1a, V1A, Release,
+    always [string_h ctype_h stdlib_h assert_h stdio_h maths crates], ignored [more_maths]);
+tests!(dev_v1b, V1B, Dev,
+    always [assert_h crates], ignored [string_h ctype_h stdlib_h stdio_h maths more_maths]);
+tests!(release_v1b, V1B, Release,
+    always [], ignored [string_h ctype_h stdlib_h assert_h stdio_h maths more_maths crates]);
+tests!(dev_v1a, V1A, Dev,
+    always [], ignored [string_h ctype_h stdlib_h assert_h stdio_h maths more_maths crates]);

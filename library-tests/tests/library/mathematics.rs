@@ -2,7 +2,12 @@
 
 use dpu_rt::Float;
 
-use crate::{device::args, inputs::Random, page, suite::Suite};
+use crate::{
+    device::{Device, args},
+    inputs::Random,
+    page,
+    suite::Suite,
+};
 
 /// Declares the `f32` and `f64` cases by a list of `method(parameters) = f32 oracle, f64 oracle;`.
 macro_rules! methods {
@@ -24,7 +29,7 @@ fn case(
     ty: &str,
     method: &str,
     names: &[&str],
-    check: impl FnOnce(&mut crate::device::Device),
+    check: impl FnOnce(&mut Device),
 ) {
     let call = format!("{}.{method}({})", names[0], names[1..].join(", "));
     let typed = |name: &&str| format!("{name}: {}", if *name == "n" { "i32" } else { ty });

@@ -107,7 +107,7 @@ impl Section {
                 _ if !entry.is_claimed => Some(format!("{place}: no case matches this row")),
                 Some(measured) if !entry.stated.is_near(measured) => Some(format!(
                     "{place}: the size is {measured}, not {}; to rewrite the sizes, run \
-                     `{UPDATE_VARIABLE}=1 cargo test -p library-tests release_v1a`",
+                     `{UPDATE_VARIABLE}=1 cargo test -p library-tests release_v1a -- --include-ignored`",
                     entry.stated
                 )),
                 _ => None,
