@@ -7,8 +7,13 @@ use dpu_isa::executable::{
 use sim_harness::{Fault, FaultKind, Outcome, Run, TaskletState};
 
 use crate::{
-    Activity, DpuSet, Error, Failure, FailureKind, Memory, Pc, TaskletId, TaskletTrace, unwind,
+    Activity, DpuSet, Error, Failure, FailureKind, Frame, Memory, Pc, TaskletId, TaskletTrace,
+    failure::Gap, unwind,
 };
+
+/// A backtrace of more calls than this keeps only [`END_CALLS`] at each end.
+const WHOLE_CALLS: usize = 32;
+const END_CALLS: usize = 8;
 
 /// `None` if the DPU finished.
 pub(crate) fn diagnose(set: &DpuSet, dpu: usize, run: &Run) -> Result<Option<Failure>, Error> {
@@ -17,7 +22,7 @@ pub(crate) fn diagnose(set: &DpuSet, dpu: usize, run: &Run) -> Result<Option<Fai
         Outcome::Fault(fault) => {
             let halted = Halted::new(set, dpu)?;
             let trace = halted.trace(fault.tasklet, fault.pc, Activity::Running)?;
-            (FailureKind::Fault, halted.cause(fault)?, vec![trace])
+            (FailureKind::Fault, halted.cause(fault, &trace.backtrace)?, vec![trace])
         }
         Outcome::Deadlock(tasklets) => {
             let cause = "deadlock: no tasklet can go on".into();
@@ -51,20 +56,34 @@ impl<'a> Halted<'a> {
 
     fn trace(&self, tasklet: TaskletId, pc: Pc, activity: Activity) -> Result<TaskletTrace, Error> {
         let program = self.set.program();
-        let mut backtrace = program.frames(pc);
+        let mut calls = vec![pc];
         if program.metadata().is_some() {
             let registers = self.set.backend.registers(self.dpu, tasklet)?;
-            let callers = unwind::callers(program.executable(), pc, registers, &self.wram);
-            backtrace.extend(callers.into_iter().flat_map(|call| program.frames(call)));
+            calls.extend(unwind::callers(program.executable(), pc, registers, &self.wram));
         }
-        Ok(TaskletTrace { tasklet, pc, activity, backtrace })
+        let frames = |calls: &[Pc]| calls.iter().flat_map(|&call| program.frames(call)).collect();
+        let (backtrace, gap) = if calls.len() <= WHOLE_CALLS {
+            (frames(&calls), None)
+        } else {
+            let [inner, outer]: [Vec<_>; 2] =
+                [&calls[..END_CALLS], &calls[calls.len() - END_CALLS..]].map(frames);
+            let gap = Gap { index: inner.len(), calls: calls.len() - 2 * END_CALLS };
+            ([inner, outer].concat(), Some(gap))
+        };
+        Ok(TaskletTrace { tasklet, pc, activity, backtrace, gap })
     }
 
-    fn cause(&self, fault: &Fault) -> Result<String, Error> {
+    fn cause(&self, fault: &Fault, backtrace: &[Frame]) -> Result<String, Error> {
         let FaultKind::Raised(code) = fault.kind else { return Ok(fault.kind.to_string()) };
         Ok(match (self.panic(fault)?, meaning(code)) {
             (Some(Panic { message, location: Some(location), .. }), _) => {
-                format!("panicked at {location}: {message}")
+                let mut callers = backtrace.iter().filter_map(|frame| frame.location.as_ref());
+                match callers.find(|caller| !is_library(&caller.file)) {
+                    Some(caller) if is_library(&location.file) => {
+                        format!("panicked at {caller}, inside {location}: {message}")
+                    }
+                    _ => format!("panicked at {location}: {message}"),
+                }
             }
             (Some(Panic { message, .. }), _) => format!("panicked: {message}"),
             (None, Some(meaning)) => format!("{meaning} (fault {code})"),
@@ -83,6 +102,19 @@ impl<'a> Halted<'a> {
     }
 }
 
+/// Whether a source file is of Rust's libraries or of this SDK's, and so not the user's.
+fn is_library(file: &str) -> bool {
+    const FOLDERS: [&str; 6] = [
+        "library/core/src/",
+        "library/alloc/src/",
+        "library/compiler-builtins/",
+        "defmt-lite/src/",
+        "dpu-rt/src/",
+        "dpu-sys/src/",
+    ];
+    FOLDERS.iter().any(|folder| file.starts_with(folder) || file.contains(&format!("/{folder}")))
+}
+
 /// What this SDK's linker and the vendor's runtime mean by the operand of `fault`.
 fn meaning(code: i32) -> Option<&'static str> {
     Some(match code {
@@ -97,7 +129,9 @@ fn meaning(code: i32) -> Option<&'static str> {
         8 => "an unaligned MRAM write has different offsets in WRAM and MRAM",
         9 => "this chip lacks the counter mode",
         fault_code::UNFINISHED_LAUNCH => "an earlier launch did not finish: load the program again",
-        fault_code::STACK_OVERFLOW => "stack overflow",
+        fault_code::STACK_OVERFLOW => {
+            "stack overflow: recurse less deeply, or give `#[entry]` a larger `recursion_stack` or fewer tasklets"
+        }
         _ => return None,
     })
 }

@@ -50,8 +50,18 @@ pub struct TaskletTrace {
     pub pc: Pc,
     /// What it was doing.
     pub activity: Activity,
-    /// The functions that it was in, innermost first. A vendor-compiled program shows no callers.
+    /// The functions that it was in, innermost first. A vendor-compiled program shows no callers,
+    /// and a deep recursion only its two ends.
     pub backtrace: Vec<Frame>,
+    pub(crate) gap: Option<Gap>,
+}
+
+/// The calls that a backtrace leaves out.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub(crate) struct Gap {
+    /// How many frames come before them.
+    pub index: usize,
+    pub calls: usize,
 }
 
 impl std::error::Error for LaunchError {}
@@ -92,17 +102,26 @@ impl fmt::Display for Failure {
 
 impl TaskletTrace {
     fn is_like(&self, other: &Self) -> bool {
-        (self.pc, self.activity, &self.backtrace) == (other.pc, other.activity, &other.backtrace)
+        (self.pc, self.activity, &self.backtrace, self.gap)
+            == (other.pc, other.activity, &other.backtrace, other.gap)
     }
 
     fn write_backtrace(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
         write!(f, "\n    at instruction {:#010x}", self.pc.elf_address())?;
-        for repeats in self.backtrace.chunk_by(|inner, outer| inner == outer) {
-            write!(f, "\n    in {}", repeats[0])?;
-            if repeats.len() > 1 {
-                write!(f, " ({} times)", repeats.len())?;
-            }
-        }
-        Ok(())
+        let Some(Gap { index, calls }) = self.gap else { return write_frames(f, &self.backtrace) };
+        let (inner, outer) = self.backtrace.split_at(index.min(self.backtrace.len()));
+        write_frames(f, inner)?;
+        write!(f, "\n    ... {calls} more calls")?;
+        write_frames(f, outer)
     }
+}
+
+fn write_frames(f: &mut fmt::Formatter<'_>, frames: &[Frame]) -> fmt::Result {
+    for repeats in frames.chunk_by(|inner, outer| inner == outer) {
+        write!(f, "\n    in {}", repeats[0])?;
+        if repeats.len() > 1 {
+            write!(f, " ({} times)", repeats.len())?;
+        }
+    }
+    Ok(())
 }

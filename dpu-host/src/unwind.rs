@@ -9,9 +9,6 @@ use gimli::{
 
 use crate::{Pc, backend::Registers};
 
-/// Ends the walk through runaway recursion or a damaged stack.
-const MAX_CALLS: usize = 64;
-
 /// The call instructions that led to `pc`, innermost first, as far as they can be found.
 pub(crate) fn callers(
     executable: &Executable,
@@ -24,7 +21,8 @@ pub(crate) fn callers(
     table.set_address_size(4);
     let mut walk =
         Walk { table, context: UnwindContext::new(), wram, pc, registers: registers.map(Some) };
-    std::iter::from_fn(|| walk.leave_function()).take(MAX_CALLS).collect()
+    // Each call keeps a return address, so only a damaged stack leads any further.
+    std::iter::from_fn(|| walk.leave_function()).take(wram.len() / size_of::<u32>()).collect()
 }
 
 struct Walk<'a> {
