@@ -1,0 +1,86 @@
+//! Small functions whose best code is known.
+
+#![no_std]
+#![no_main]
+
+use core::hint::black_box;
+
+use dpu_rt::prelude::*;
+
+#[host]
+static TABLE: [u32; 16];
+#[mram]
+static LARGE: [u64; 1 << 16];
+
+#[entry]
+fn main() {
+    let (mut words, mut pairs) = ([1; 8], [2; 2]);
+    black_box(field(black_box(&words)));
+    black_box(table(black_box(3)));
+    black_box(immediates(black_box(4)));
+    black_box(shift_add(black_box(5), black_box(6)));
+    black_box(bytes(black_box(7), black_box(8)));
+    black_box(by_ten(black_box(9)));
+    black_box(sum(black_box(&words)));
+    scale(black_box(&mut words), black_box(10));
+    count_down(black_box(11));
+    add_wide(black_box(&mut pairs));
+    fetch(black_box(&mut DmaBuf::zeroed()), black_box(12));
+}
+
+#[inline(never)]
+fn field(words: &[u32; 8]) -> u32 {
+    words[3] ^ words[4] ^ words[6] ^ words[0]
+}
+
+#[inline(never)]
+fn table(index: usize) -> u32 {
+    TABLE.at(index % 16).get()
+}
+
+#[inline(never)]
+fn immediates(value: u32) -> u32 {
+    value.wrapping_add(0x1234_5678) ^ 0x7654_3210
+}
+
+#[inline(never)]
+fn shift_add(a: u32, b: u32) -> u32 {
+    a.wrapping_add(b << 5)
+}
+
+#[inline(never)]
+fn bytes(a: u8, b: u8) -> u32 {
+    u32::from(a) * u32::from(b)
+}
+
+#[inline(never)]
+fn by_ten(value: u32) -> u32 {
+    value.wrapping_mul(10)
+}
+
+#[inline(never)]
+fn sum(words: &[u32]) -> u32 {
+    words.iter().fold(0, |sum, word| sum.wrapping_add(*word))
+}
+
+#[inline(never)]
+fn scale(words: &mut [u32], offset: u32) {
+    for word in words {
+        *word = (*word << 2).wrapping_add(offset);
+    }
+}
+
+#[inline(never)]
+fn count_down(count: u32) {
+    (0..count).for_each(|_| dpu_rt::sys::nop());
+}
+
+#[inline(never)]
+fn add_wide(pair: &mut [u64; 2]) {
+    pair[0] = pair[0].wrapping_add(pair[1]);
+}
+
+#[inline(never)]
+fn fetch(buffer: &mut DmaBuf<u64, 32>, block: usize) {
+    LARGE.read(block % 1024 * 32, buffer);
+}

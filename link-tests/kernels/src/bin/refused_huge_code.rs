@@ -1,0 +1,16 @@
+//! Has 16 times as many instructions as IRAM holds.
+
+#![no_std]
+#![no_main]
+
+use common::repeat;
+
+#[dpu_rt::entry]
+fn main() {
+    repeat!(block(); 8 8 2 2);
+}
+
+#[inline(always)]
+fn block() {
+    repeat!(dpu_rt::sys::nop(); 8 8 2 2);
+}
