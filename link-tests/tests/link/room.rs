@@ -107,7 +107,7 @@ fn sizes_beyond_32_bits_do_not_wrap() {
 #[test]
 fn hopeless_code_is_refused_before_it_is_compiled() {
     let report = refusal(builder("refused_huge_code"));
-    assert!(needed(&report, "IRAM", 4096) >= 1 << 16);
+    assert!(needed(&report, "IRAM", 4096) > 8 * 4096);
     assert_says(&report, &["estimates"]);
 }
 

@@ -1,4 +1,4 @@
-//! Has 16 times as many instructions as IRAM holds.
+//! Has more than 8 times as many instructions as IRAM holds.
 
 #![no_std]
 #![no_main]
@@ -7,7 +7,8 @@ use common::repeat;
 
 #[dpu_rt::entry]
 fn main() {
-    repeat!(block(); 8 8 2 2);
+    repeat!(block(); 8 8 2);
+    block();
 }
 
 #[inline(always)]
