@@ -1,6 +1,6 @@
 //! A kernel gives the same results whatever it was built with, and whatever the DPU held before.
 
-use std::{array, path::Path, process::Command};
+use std::{array, path::Path, process::Command, sync::Mutex};
 
 use dpu_build::{Chip, Target};
 use dpu_host::{Memory, Program};
@@ -84,6 +84,9 @@ impl Settings {
 
     /// Builds `core` too, the first time that it is needed with these settings.
     fn build_with_plain_cargo(self) -> Kernel {
+        // Every build writes the same file.
+        static TURN: Mutex<()> = Mutex::new(());
+        let _turn = TURN.lock();
         Target::prepare(Chip::V1A).unwrap();
         let rust_src = dpu_build::doctor().into_iter().find(|check| check.name == "rust-src");
         let target_dir = Path::new(env!("CARGO_TARGET_TMPDIR")).join("plain-cargo");

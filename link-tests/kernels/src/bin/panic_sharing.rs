@@ -25,8 +25,9 @@ fn main(me: Tasklet) {
     inspect(CASE.get() != 1, "a shared text");
     inspect(CASE.get() != 2, black_box("a shared text"));
     let built = [b'#', b'A' + me.id() as u8];
+    let built = str::from_utf8(&built).unwrap();
     match CASE.get() {
-        3 => black_box(None).expect(str::from_utf8(&built).unwrap()),
+        3 => black_box(None).expect(built),
         4 => panic!("I am {}", me.id()),
         5 => panic!("before {Unprintable}"),
         6 => panic!("{:*>300}", me.id()),
