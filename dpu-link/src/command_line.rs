@@ -137,7 +137,7 @@ fn unescape(line: &str) -> String {
 }
 
 /// Under cargo, `RUSTC` or rustup's `RUSTUP_TOOLCHAIN` make this the rustc that called us.
-fn rustc_sysroot() -> Result<PathBuf> {
+pub(crate) fn rustc_sysroot() -> Result<PathBuf> {
     let rustc = env::var_os("RUSTC").unwrap_or_else(|| "rustc".into());
     let output =
         Command::new(&rustc).args(["--print", "sysroot"]).output().map_err(Error::file(&rustc))?;

@@ -142,3 +142,30 @@ impl<'m, 'p> Importer<'m, 'p> {
         Ok(id)
     }
 }
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+    use crate::llvm::Context;
+
+    /// Stable Rust makes none of these, so they are given as LLVM assembly.
+    #[test]
+    fn what_cannot_be_compiled_is_named() {
+        let context = Context::new(&crate::command_line::rustc_sysroot().unwrap()).unwrap();
+        for (body, cause) in [
+            ("%n = load i32, ptr null\n%a = alloca i8, i32 %n", "dynamic stack allocation"),
+            ("br label %next\nnext:\n%a = alloca i8", "dynamic stack allocation"),
+            ("%a = load half, ptr null\n%b = fadd half %a, %a", "arithmetic on `f16`"),
+            ("%a = load i256, ptr null\n%b = udiv i256 %a, %a", "division of 256-bit integers"),
+            ("%a = load [100000 x i8], ptr null", "a value of the LLVM type `[100000 x i8]`"),
+            ("%a = call ptr @llvm.returnaddress(i32 0)", "the intrinsic `llvm.returnaddress`"),
+        ] {
+            let source = format!("define void @__dpu_main() {{\n{body}\nret void\n}}");
+            let module = context.parse(&source).unwrap();
+            let error = import_kernel(&module, &mut Program::default(), false).unwrap_err();
+            let message = error.to_string();
+            assert!(message.starts_with("cannot compile `main`"), "{message}");
+            assert!(message.ends_with(cause), "{message}");
+        }
+    }
+}
