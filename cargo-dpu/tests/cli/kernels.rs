@@ -129,3 +129,11 @@ fn clippy_takes_its_own_arguments() {
     folder.dpu("clippy").exits(0).complains("identity_op");
     folder.dpu("clippy -- -D warnings").exits(1).complains("does not pass `cargo clippy`");
 }
+
+/// Only unstable Rust can ask for vectors, and the kernel checks its own results.
+#[test]
+fn vector_types_compile_where_the_user_allows_unstable_features() {
+    let folder = kernel("cli-vectors", include_str!("vectors_kernel.rs"));
+    let mut command = folder.command("run --target-dir target");
+    Ended::run(command.env("RUSTC_BOOTSTRAP", "1")).exits(0).prints("status:       ok");
+}
