@@ -47,6 +47,10 @@ impl Kernel {
         Self::build(name, Chip::V1A, Profile::Release)
     }
 
+    pub fn of(built: &dpu_build::Kernel) -> Self {
+        Self { label: built.name().into(), program: Program::from_bytes(built.elf()).unwrap() }
+    }
+
     pub fn for_both_chips(name: &str) -> [&'static Self; 2] {
         CHIPS.map(|chip| Self::build(name, chip, Profile::Release))
     }

@@ -1,7 +1,7 @@
 //! What cannot be compiled is refused with its function and line.
 
 use crate::{
-    kernel::{builder, refusal},
+    kernel::{Kernel, builder, refusal},
     source::{Source, assert_says},
 };
 
@@ -36,9 +36,13 @@ fn a_variadic_call() {
     assert_blames("variadic-call", "variadic", &["printf(c"]);
 }
 
+/// LLVM leaves such calls in code that never runs, so the link cannot refuse them.
 #[test]
-fn a_call_with_the_wrong_signature() {
-    assert_blames("wrong-signature", "other types", &["main_with_arguments(1, 2)"]);
+fn a_call_with_the_wrong_signature_faults_when_it_runs() {
+    let built = builder("refused_construct").feature("wrong-signature").build().unwrap();
+    let kernel = Kernel::of(&built);
+    let place = Source::of("refused_construct").place("main_with_arguments(1, 2)");
+    assert_says(&kernel.fails(&mut kernel.load()).to_string(), &["aborted", &place]);
 }
 
 #[test]

@@ -1,7 +1,7 @@
 //! Running out of room is a build error that helps.
 
 use dpu_build::Chip;
-use dpu_host::{Place, Program};
+use dpu_host::Place;
 use dpu_isa::Instruction;
 
 use crate::{
@@ -83,8 +83,7 @@ fn a_program_may_fill_the_memories() {
 #[test]
 fn a_program_that_is_too_large_when_fast_is_made_small() {
     let few = builder("room_retry").feature("few-steps").build().unwrap();
-    let few =
-        Kernel { label: "few steps".into(), program: Program::from_bytes(few.elf()).unwrap() };
+    let few = Kernel::of(&few);
     let nops = few.code().into_iter().filter(|instruction| *instruction == Instruction::Nop);
     assert_eq!(nops.count(), 8 * 8, "with room, every step is inlined and unrolled");
 
