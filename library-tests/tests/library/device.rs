@@ -69,7 +69,9 @@ impl Device {
         let (harness, rest): (Vec<_>, _) =
             functions.partition(|symbol| ["__bootstrap", "main"].contains(&&*symbol.name));
         assert_eq!(harness.len(), 2, "start-up code or entry not found: {rest:?}");
-        rest.iter().map(|symbol| symbol.size / INSTRUCTION_BYTES).sum()
+        // The entry keeps its arguments in a mutex.
+        let rest = rest.iter().filter(|symbol| !symbol.name.starts_with("dpu_rt::sync::mutex::"));
+        rest.map(|symbol| symbol.size / INSTRUCTION_BYTES).sum()
     }
 
     fn try_call(&mut self, arguments: Arguments) -> Result<Reply, Error> {
