@@ -1,22 +1,15 @@
 //! Compiles modules of tests, and packs the tests into kernels.
 
-use std::{
-    fs,
-    panic::{self, AssertUnwindSafe},
-    path::Path,
-    process::Command,
-};
+use std::{fs, path::Path, process::Command};
 
 use anyhow::Result;
-use dpu_build::Chip;
+use dpu_build::{Chip, Target};
 use rayon::prelude::*;
 use tempfile::TempDir;
 
 use crate::{
-    Outcome, Summary, Test, Verdict, kernel,
-    sources::Sources,
-    test::names_unstable_float,
-    toolchain::{self, Toolchain},
+    Outcome, Summary, Test, Verdict, kernel, sources::Sources, test::names_unstable_float,
+    toolchain,
 };
 
 const TESTS_PER_KERNEL: usize = 8;
@@ -52,7 +45,7 @@ pub struct Configuration {
 /// Runs tests in one configuration.
 pub struct Runner {
     configuration: Configuration,
-    toolchain: Toolchain,
+    target: Target,
     sources: Sources,
     /// Holds the compiled crates of `device/`.
     stand_ins: TempDir,
@@ -61,9 +54,9 @@ pub struct Runner {
 impl Runner {
     /// Finds the tests, and compiles the crates that they use.
     pub fn new(configuration: Configuration) -> Result<Self> {
-        let toolchain = Toolchain::prepare(configuration.chip)?;
-        let sources = Sources::read(&toolchain.library)?;
-        let runner = Self { configuration, toolchain, sources, stand_ins: TempDir::new()? };
+        let target = Target::prepare(configuration.chip)?;
+        let sources = Sources::read(&target.library_sources()?)?;
+        let runner = Self { configuration, target, sources, stand_ins: TempDir::new()? };
         let mut std_flags = Vec::new();
         if runner.configuration.is_opaque {
             let macros = runner.stand_ins.path().join("libcore_tests_opaque.so");
@@ -126,13 +119,12 @@ impl Runner {
         fs::write(folder.path().join("kernel.rs"), kernel::source(tests))?;
         toolchain::run(self.rustc(folder.path()).arg("kernel.rs").arg("-L").arg(module))?;
 
-        let link = AssertUnwindSafe(|| self.toolchain.link(&folder.path().join("kernel")));
-        let (outcome, detail) = match panic::catch_unwind(link) {
-            Ok(linked) => match linked? {
-                Ok(elf) => return kernel::run(&elf, tests),
-                Err(error) => (outcome_of_refusal(&error), error.to_string()),
-            },
-            Err(_) => (Outcome::Failed, "the linker panicked".to_owned()),
+        let (outcome, detail) = match self.target.link(&folder.path().join("kernel"), "kernel") {
+            Ok(elf) => return kernel::run(&elf, tests),
+            Err(dpu_build::Error::Link { cause, .. }) => {
+                (outcome_of_refusal(&cause), cause.to_string())
+            }
+            Err(error) => return Err(error.into()),
         };
         if let [test] = tests {
             return Ok(vec![Verdict::new(test, outcome, detail)]);
@@ -143,7 +135,8 @@ impl Runner {
     }
 
     fn rustc(&self, folder: &Path) -> Command {
-        let mut rustc = self.toolchain.rustc();
+        let mut rustc = self.target.rustc();
+        rustc.env("RUSTC_BOOTSTRAP", "1");
         rustc.current_dir(folder).args(["--edition=2024", "--cap-lints=allow"]);
         rustc.arg(format!("-Cdebug-assertions={}", self.configuration.has_checks));
         rustc.arg("-L").arg(self.stand_ins.path());

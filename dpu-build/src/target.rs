@@ -12,6 +12,7 @@ use crate::{
     Notify, Profile,
     error::{AtPath, Error},
     hand_over::HandOver,
+    rust_src,
     sysroot::Sysroot,
     toolchain::{self, Toolchain},
 };
@@ -46,7 +47,7 @@ impl Target {
         let scratch = tempfile::tempdir().at(&env::temp_dir())?;
         let executable = scratch.path().join("kernel");
 
-        let mut rustc = self.sysroot.rustc();
+        let mut rustc = self.rustc();
         rustc.current_dir(source.parent().unwrap_or(&source)).arg(name);
         rustc.args(["--edition=2024", "--crate-name=kernel", "-o"]).arg(&executable);
         rustc.arg(format!("-Cdebug-assertions={}", *profile == Profile::Dev));
@@ -54,7 +55,25 @@ impl Target {
         if !output.status.success() {
             return Err(Error::Compile(toolchain::text(&output.stderr)));
         }
-        HandOver::read(&executable)?.link(&name.to_string_lossy(), &self.sysroot)
+        self.link(&executable, &name.to_string_lossy())
+    }
+
+    /// rustc with the flags of every kernel. What it links is only listed, for [`Self::link`].
+    #[doc(hidden)]
+    pub fn rustc(&self) -> Command {
+        self.sysroot.rustc()
+    }
+
+    /// Links the `executable` that [`Self::rustc`] left, and returns the ELF.
+    #[doc(hidden)]
+    pub fn link(&self, executable: &Path, name: &str) -> Result<Vec<u8>, Error> {
+        HandOver::read(executable)?.link(name, &self.sysroot)
+    }
+
+    /// The `library` folder of `rust-src`.
+    #[doc(hidden)]
+    pub fn library_sources(&self) -> Result<PathBuf, Error> {
+        rust_src::find_or_fetch(&self.sysroot.toolchain, &notify_on_stderr)
     }
 
     /// `cargo SUBCOMMAND` for this target, on the workspace at `workspace_root`.
