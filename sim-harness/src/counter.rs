@@ -3,9 +3,12 @@
 use dpu_isa::Chip;
 
 /// How far a launch has got.
-#[derive(Clone, Copy, Debug, Default)]
-pub(crate) struct Progress {
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+#[non_exhaustive]
+pub struct Progress {
+    /// The cycles since it started.
     pub cycles: u64,
+    /// The instructions that all tasklets have issued.
     pub instructions: u64,
 }
 
@@ -53,6 +56,11 @@ impl Counters {
             _ => (self.counting, self.selected),
         };
         before
+    }
+
+    pub fn preset(&mut self, count: u64, now: Progress) {
+        self.update(now);
+        self.counts = [count; 2];
     }
 
     /// The counts carry over to the next launch, whose progress starts from zero.

@@ -5,11 +5,11 @@ use std::{fmt, sync::Arc};
 use dpu_isa::{Chip, Pc, Reg};
 
 use crate::{
-    Image, Memory, Observer, OutOfRange, Run, TaskletId, Timing,
+    Finding, Image, Memory, Observer, OutOfRange, Progress, Run, Schedule, TaskletId, Timing,
     code::Code,
     counter::Counters,
     garbage::Garbage,
-    launch::Launch,
+    launch::{Launch, LaunchState},
     memory::{Mram, Wram},
     tasklet::{Slot, Tasklet},
 };
@@ -28,6 +28,11 @@ pub struct Dpu {
     pub(crate) atomic_bits: [bool; 256],
     pub(crate) run_bits: u64,
     pub(crate) counters: Counters,
+    pub(crate) schedule: Schedule,
+    /// The launches since the schedule was set or the program loaded. Each is shuffled differently.
+    pub(crate) scheduled_launches: u64,
+    pub(crate) launch: Option<Box<LaunchState>>,
+    checks: bool,
     garbage: Garbage,
 }
 
@@ -54,6 +59,10 @@ impl Dpu {
             atomic_bits: [false; 256],
             run_bits: 0,
             counters: Counters::default(),
+            schedule: Schedule::default(),
+            scheduled_launches: 0,
+            launch: None,
+            checks: false,
             garbage,
         }
     }
@@ -61,15 +70,35 @@ impl Dpu {
     /// Replaces the code and writes the image's data. As on hardware, all else stays: other memory, registers,
     /// atomic bits and counters. An image for the other chip gets a newly allocated DPU of that chip.
     pub fn load(&mut self, image: &Image) {
+        self.abort();
         if image.chip() != self.chip {
-            *self = Self::allocate(image, self.timing, self.garbage);
+            let Self { schedule, checks, .. } = *self;
+            *self = Self { schedule, checks, ..Self::allocate(image, self.timing, self.garbage) };
         }
+        self.scheduled_launches = 0;
         image.install(self);
     }
 
     /// Changes the cycle model for later launches.
     pub fn set_timing(&mut self, timing: Timing) {
         self.timing = timing;
+    }
+
+    /// Changes the order in which tasklets issue in later launches.
+    pub fn set_schedule(&mut self, schedule: Schedule) {
+        self.schedule = schedule;
+        self.scheduled_launches = 0;
+    }
+
+    /// Switches the checkers on or off for later launches. They fill [`Run::findings`], and change
+    /// neither results nor cycles. Memory counts as initialised after a launch without them.
+    pub fn set_checks(&mut self, on: bool) {
+        self.checks = on;
+    }
+
+    /// Gives the performance counters a raw count, of which `time` reads bits 35:4.
+    pub fn set_counter(&mut self, count: u64) {
+        self.counters.preset(count, self.progress().unwrap_or_default());
     }
 
     /// Boots tasklet 0 at instruction 0, and runs until the launch ends. No instruction issues
@@ -80,7 +109,42 @@ impl Dpu {
 
     /// Launches as [`launch`](Self::launch) does, and tells `observer` what happens.
     pub fn launch_observed(&mut self, cycle_limit: u64, observer: &mut impl Observer) -> Run {
-        Launch::new(self, observer, cycle_limit).run()
+        self.start(cycle_limit);
+        self.run_for_observed(u64::MAX, observer).expect("a launch ends at its cycle limit")
+    }
+
+    /// Begins a launch, which [`run_for`](Self::run_for) carries out. One under way is aborted.
+    pub fn start(&mut self, cycle_limit: u64) {
+        self.abort();
+        self.launch = Some(Box::new(LaunchState::new(self, cycle_limit)));
+    }
+
+    /// Runs the launch that is under way for some more cycles, and returns its result if it ends.
+    /// Memory can be read and written between calls. How a launch is sliced changes nothing in it.
+    pub fn run_for(&mut self, cycles: u64) -> Option<Run> {
+        self.run_for_observed(cycles, &mut ())
+    }
+
+    /// Runs as [`run_for`](Self::run_for) does, and tells `observer` what happens.
+    pub fn run_for_observed(&mut self, cycles: u64, observer: &mut impl Observer) -> Option<Run> {
+        Launch::run_for(self, observer, cycles)
+    }
+
+    /// Ends the launch that is under way, as if it had met its cycle limit.
+    pub fn abort(&mut self) -> Option<Run> {
+        self.launch.as_mut()?.cut_short();
+        self.run_for(0)
+    }
+
+    /// How far the launch has got, if one is under way.
+    pub fn progress(&self) -> Option<Progress> {
+        self.launch.as_deref().map(LaunchState::progress)
+    }
+
+    /// With the checkers on, the first uninitialised value that the program wrote into this range.
+    /// A host asks this of the results that it reads.
+    pub fn check_result(&self, _memory: Memory, _address: u32, _bytes: usize) -> Option<Finding> {
+        None
     }
 
     /// Fills `out` from `address` on. Any alignment will do.

@@ -3,20 +3,25 @@
 use dpu_isa::{BitOp, Chip, DmaOp, Pc};
 
 use crate::{
-    Activity, Dpu, Fault, FaultKind, Memory, Observer, Outcome, Run, TaskletId, TaskletState,
-    Transfer,
+    Activity, Dpu, Fault, FaultKind, Memory, Observer, Outcome, Run, Schedule, TaskletId,
+    TaskletState, Transfer,
     alu::Computed,
     counter::Progress,
     execute::Trap,
     operation::{Operation, System},
+    schedule::Shuffle,
     scheduler::{Next, Scheduler},
     tasklet::Tasklet,
 };
 
-pub(crate) struct Launch<'a, O> {
-    dpu: &'a mut Dpu,
-    observer: &'a mut O,
+/// A launch that has started and not ended.
+#[derive(Clone)]
+pub(crate) struct LaunchState {
     scheduler: Scheduler,
+    schedule: Schedule,
+    cycle_limit: u64,
+    /// The cycle up to which it has been asked to run.
+    until: u64,
     instructions: u64,
     /// The tasklets that have started in this launch.
     started: u64,
@@ -24,6 +29,46 @@ pub(crate) struct Launch<'a, O> {
     spinning: u64,
     /// For each tasklet that is stopped or spinning, where and why.
     waits: Vec<(Pc, Activity)>,
+}
+
+impl LaunchState {
+    /// Boots tasklet 0, after stopping whatever an unfinished launch left running.
+    pub fn new(dpu: &mut Dpu, cycle_limit: u64) -> Self {
+        let first = TaskletId(0).mask();
+        dpu.run_bits = dpu.run_bits & !dpu.tasklet_mask() | first;
+        dpu.tasklets[0].pc = Pc(0);
+        let shuffle = match dpu.schedule {
+            Schedule::RoundRobin => None,
+            Schedule::Seeded(seed) => Some(Shuffle::new(seed, dpu.scheduled_launches)),
+        };
+        dpu.scheduled_launches += 1;
+        Self {
+            scheduler: Scheduler::new(dpu.timing, shuffle),
+            schedule: dpu.schedule,
+            cycle_limit,
+            until: 0,
+            instructions: 0,
+            started: first,
+            spinning: 0,
+            waits: vec![(Pc(0), Activity::Stopped); dpu.tasklets.len()],
+        }
+    }
+
+    pub fn progress(&self) -> Progress {
+        Progress { cycles: self.until, instructions: self.instructions }
+    }
+
+    /// Brings the cycle limit forward to the present.
+    pub fn cut_short(&mut self) {
+        self.cycle_limit = self.until;
+    }
+}
+
+/// A launch while it runs.
+pub(crate) struct Launch<'a, O> {
+    dpu: &'a mut Dpu,
+    observer: &'a mut O,
+    state: LaunchState,
 }
 
 /// An issue slot.
@@ -34,54 +79,51 @@ struct Issue {
 }
 
 impl<'a, O: Observer> Launch<'a, O> {
-    /// Boots tasklet 0, after stopping whatever an unfinished launch left running.
-    pub fn new(dpu: &'a mut Dpu, observer: &'a mut O, cycle_limit: u64) -> Self {
-        let first = TaskletId(0).mask();
-        dpu.run_bits = dpu.run_bits & !dpu.tasklet_mask() | first;
-        dpu.tasklets[0].pc = Pc(0);
-        Self {
-            scheduler: Scheduler::new(dpu.timing, cycle_limit),
-            instructions: 0,
-            started: first,
-            spinning: 0,
-            waits: vec![(Pc(0), Activity::Stopped); dpu.tasklets.len()],
-            dpu,
-            observer,
-        }
-    }
-
-    pub fn run(mut self) -> Run {
-        let outcome = self.run_to_end();
-        let cycles = match outcome {
-            Outcome::CycleLimit(_) => self.scheduler.cycle_limit(),
-            _ => self.scheduler.elapsed(),
+    /// Goes on with the DPU's launch, and leaves it in the DPU again unless it ends.
+    pub fn run_for(dpu: &'a mut Dpu, observer: &'a mut O, cycles: u64) -> Option<Run> {
+        let mut state = *dpu.launch.take()?;
+        state.until = state.until.saturating_add(cycles).min(state.cycle_limit);
+        let mut launch = Self { dpu, observer, state };
+        let outcome = launch.run_slice();
+        let Self { dpu, state, .. } = launch;
+        let Some(outcome) = outcome else {
+            dpu.launch = Some(Box::new(state));
+            return None;
         };
-        let instructions = self.instructions;
-        self.dpu.counters.end_launch(Progress { cycles, instructions });
-        Run { outcome, instructions, cycles }
+        let cycles = match outcome {
+            Outcome::CycleLimit(_) => state.cycle_limit,
+            _ => state.scheduler.elapsed(),
+        };
+        let LaunchState { instructions, schedule, .. } = state;
+        dpu.counters.end_launch(Progress { cycles, instructions });
+        Some(Run { outcome, instructions, cycles, findings: Vec::new(), schedule })
     }
 
-    fn run_to_end(&mut self) -> Outcome {
+    fn run_slice(&mut self) -> Option<Outcome> {
         loop {
-            let horizon = match self.scheduler.advance() {
+            let running = self.dpu.run_bits & self.dpu.tasklet_mask();
+            let horizon = match self.state.scheduler.advance(self.state.until, running) {
                 Next::IssueUntil(horizon) => horizon,
-                Next::CycleLimit => return Outcome::CycleLimit(self.unfinished()),
+                Next::Later if self.state.until < self.state.cycle_limit => return None,
+                Next::Later => return Some(Outcome::CycleLimit(self.unfinished())),
                 Next::Idle => {
                     let stuck = self.unfinished();
-                    return if stuck.is_empty() {
+                    return Some(if stuck.is_empty() {
                         Outcome::Finished
                     } else {
                         Outcome::Deadlock(stuck)
-                    };
+                    });
                 }
             };
             let Some((issue, trap)) = self.interpret(horizon) else { continue };
             if let Err(kind) = trap.into_system().and_then(|system| self.system(issue, system)) {
                 let pc = self.tasklet(issue.id).pc;
-                return Outcome::Fault(Fault { tasklet: issue.id, pc, kind });
+                return Some(Outcome::Fault(Fault { tasklet: issue.id, pc, kind }));
             }
-            if self.spinning != 0 && self.spinning == self.dpu.run_bits & self.dpu.tasklet_mask() {
-                return Outcome::Deadlock(self.unfinished());
+            if self.state.spinning != 0
+                && self.state.spinning == self.dpu.run_bits & self.dpu.tasklet_mask()
+            {
+                return Some(Outcome::Deadlock(self.unfinished()));
             }
         }
     }
@@ -91,14 +133,14 @@ impl<'a, O: Observer> Launch<'a, O> {
     fn interpret(&mut self, horizon: u64) -> Option<(Issue, Trap)> {
         let Dpu { code, wram, tasklets, .. } = &mut *self.dpu;
         let (code, tasklets) = (code.operations(), &mut tasklets[..]);
-        while let Some((id, cycle)) = self.scheduler.issue(horizon) {
+        while let Some((id, cycle)) = self.state.scheduler.issue(horizon) {
             let tasklet = &mut tasklets[usize::from(id.0)];
-            self.instructions = self.instructions.wrapping_add(1);
+            self.state.instructions = self.state.instructions.wrapping_add(1);
             self.observer.issue(cycle, id, tasklet.pc);
             if let Err(trap) = tasklet.step(code, wram, self.observer) {
                 return Some((Issue { id, cycle }, trap));
             }
-            self.scheduler.enqueue(id, cycle);
+            self.state.scheduler.enqueue(id, cycle);
         }
         None
     }
@@ -113,7 +155,8 @@ impl<'a, O: Observer> Launch<'a, O> {
                 let (local, mram) = (a & 0x00FF_FFF8, b & !7);
                 let transfer = Transfer { op: direction, local, mram, bytes: 8 * words };
                 self.copy(transfer)?;
-                let done = self.scheduler.start_transfer(issue.id, transfer, issue.cycle);
+                let done = self.state.scheduler.start_transfer(issue.id, transfer, issue.cycle);
+                self.state.scheduler.after_event(issue.id, false);
                 self.observer.dma(transfer, done);
                 let tasklet = self.tasklet(issue.id);
                 tasklet.pc = tasklet.next_pc();
@@ -125,13 +168,13 @@ impl<'a, O: Observer> Launch<'a, O> {
                 self.observer.stop();
             }
             System::Time | System::TimeCfg => {
-                let now = Progress { cycles: issue.cycle, instructions: self.instructions };
+                let now = Progress { cycles: issue.cycle, instructions: self.state.instructions };
                 let count = match system {
                     System::TimeCfg => self.dpu.counters.configure(self.dpu.chip, b, now),
                     _ => self.dpu.counters.read(now),
                 };
                 self.tasklet(issue.id).deliver(&op, Computed::new(a, b, count));
-                self.scheduler.enqueue(issue.id, issue.cycle);
+                self.state.scheduler.enqueue(issue.id, issue.cycle);
             }
             System::Fault => return Err(FaultKind::Raised(op.constant.cast_signed())),
             System::Invalid => return Err(self.dpu.code.why_invalid(pc)),
@@ -149,7 +192,7 @@ impl<'a, O: Observer> Launch<'a, O> {
             DmaOp::Ldmai => {
                 let mut words = vec![0; length];
                 // The instruction on which a tasklet spins may be gone.
-                self.spinning = 0;
+                self.state.spinning = 0;
                 dpu.mram
                     .read(mram, &mut words)
                     .and_then(|()| dpu.write(Memory::Iram, local, &words))
@@ -177,23 +220,24 @@ impl<'a, O: Observer> Launch<'a, O> {
         tasklet.branch(op, Computed::new(a, op.constant, was_set.into()));
         tasklet.zero_flag = !was_set;
         let repeats = before == (tasklet.pc, tasklet.zero_flag);
-        self.scheduler.enqueue(issue.id, issue.cycle);
+        self.state.scheduler.enqueue(issue.id, issue.cycle);
 
         let set = match kind {
             BitOp::Acquire | BitOp::Boot | BitOp::Resume => true,
             BitOp::Release | BitOp::ClrRun => false,
             BitOp::ReadRun => was_set,
         };
+        self.state.scheduler.after_event(issue.id, set == was_set);
         if set != was_set {
-            self.spinning = 0;
+            self.state.spinning = 0;
             if atomic {
                 self.dpu.atomic_bits[usize::from(index)] = set;
             } else {
                 self.flip_run_bit(kind, TaskletId(index), issue.cycle);
             }
         } else if repeats {
-            self.spinning |= issue.id.mask();
-            self.waits[usize::from(issue.id.0)] = (before.0, wait);
+            self.state.spinning |= issue.id.mask();
+            self.state.waits[usize::from(issue.id.0)] = (before.0, wait);
         }
         Ok(())
     }
@@ -203,7 +247,7 @@ impl<'a, O: Observer> Launch<'a, O> {
             // A notification bit, with no tasklet behind it.
             self.dpu.run_bits ^= target.mask();
         } else if kind == BitOp::ClrRun {
-            self.scheduler.remove(target);
+            self.state.scheduler.remove(target);
             let pc = self.tasklet(target).pc;
             self.halt(target, pc);
         } else {
@@ -211,28 +255,28 @@ impl<'a, O: Observer> Launch<'a, O> {
                 self.tasklet(target).pc = Pc(0);
             }
             self.dpu.run_bits |= target.mask();
-            self.started |= target.mask();
-            self.scheduler.enqueue(target, cycle);
+            self.state.started |= target.mask();
+            self.state.scheduler.wake(target, cycle);
         }
     }
 
     /// Stops a tasklet that is out of the queue.
     fn halt(&mut self, id: TaskletId, at: Pc) {
         self.dpu.run_bits &= !id.mask();
-        self.spinning = 0;
-        self.waits[usize::from(id.0)] = (at, Activity::Stopped);
+        self.state.spinning = 0;
+        self.state.waits[usize::from(id.0)] = (at, Activity::Stopped);
     }
 
     fn unfinished(&self) -> Vec<TaskletState> {
-        let states = self.dpu.tasklets.iter().zip(&self.waits).zip((0..).map(TaskletId));
+        let states = self.dpu.tasklets.iter().zip(&self.state.waits).zip((0..).map(TaskletId));
         states
-            .filter(|(_, id)| self.started & id.mask() != 0)
+            .filter(|(_, id)| self.state.started & id.mask() != 0)
             .filter_map(|((tasklet, &wait), id)| {
                 let (pc, activity) = if self.dpu.run_bits & id.mask() == 0 {
                     let finished =
                         self.dpu.end.is_none_or(|end| end == wait.0 || end == tasklet.pc);
                     (!finished).then_some(wait)?
-                } else if self.spinning & id.mask() != 0 {
+                } else if self.state.spinning & id.mask() != 0 {
                     wait
                 } else {
                     (tasklet.pc, Activity::Running)

@@ -4,7 +4,7 @@ use std::fmt;
 
 use dpu_isa::{Instruction, Pc};
 
-use crate::{OutOfRange, TaskletId};
+use crate::{Finding, OutOfRange, Schedule, TaskletId};
 
 /// The result of a launch.
 #[derive(Clone, Debug, PartialEq, Eq)]
@@ -16,6 +16,17 @@ pub struct Run {
     pub instructions: u64,
     /// The cycles that it took.
     pub cycles: u64,
+    /// What the checkers found, if they are on, in the order of first occurrence.
+    pub findings: Vec<Finding>,
+    /// The schedule that it followed.
+    pub schedule: Schedule,
+}
+
+impl Run {
+    /// A launch that ran elsewhere, without checkers.
+    pub fn new(outcome: Outcome, instructions: u64, cycles: u64) -> Self {
+        Self { outcome, instructions, cycles, findings: Vec::new(), schedule: Schedule::default() }
+    }
 }
 
 /// How a launch ended.
@@ -41,6 +52,13 @@ pub struct Fault {
     pub pc: Pc,
     /// What was wrong.
     pub kind: FaultKind,
+}
+
+impl Fault {
+    /// A fault of `tasklet` at `pc`.
+    pub fn new(tasklet: TaskletId, pc: Pc, kind: FaultKind) -> Self {
+        Self { tasklet, pc, kind }
+    }
 }
 
 /// Why an instruction halted the DPU. The first three are the hardware's faults; what hardware does
@@ -92,6 +110,13 @@ pub struct TaskletState {
     pub pc: Pc,
     /// What it is doing.
     pub activity: Activity,
+}
+
+impl TaskletState {
+    /// The state of `tasklet`.
+    pub fn new(tasklet: TaskletId, pc: Pc, activity: Activity) -> Self {
+        Self { tasklet, pc, activity }
+    }
 }
 
 /// What an unfinished tasklet is doing.

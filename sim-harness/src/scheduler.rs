@@ -5,11 +5,12 @@
 
 use std::collections::VecDeque;
 
-use crate::{TaskletId, Timing, Transfer};
+use crate::{TaskletId, Timing, Transfer, schedule::Shuffle};
 
 /// A power of two above any chip's number of tasklets.
 const QUEUE_SLOTS: usize = 32;
 
+#[derive(Clone)]
 pub(crate) struct Scheduler {
     timing: Timing,
     /// A ring of the tasklets that wait for an issue slot, and the first cycle that each may take.
@@ -22,7 +23,9 @@ pub(crate) struct Scheduler {
     /// The tasklets that wait for DMA, by the cycle at which it ends.
     transfers: VecDeque<(u64, TaskletId)>,
     engine_free_at: u64,
-    cycle_limit: u64,
+    shuffle: Option<Shuffle>,
+    /// The tasklets that are ready, but that the shuffle keeps out of the queue.
+    held: u64,
 }
 
 /// What [`Scheduler::advance`] found.
@@ -31,12 +34,13 @@ pub(crate) enum Next {
     IssueUntil(u64),
     /// No tasklet runs.
     Idle,
-    CycleLimit,
+    /// The next slot is not before the cycle that was given.
+    Later,
 }
 
 impl Scheduler {
     /// A scheduler in which tasklet 0 issues at cycle 0.
-    pub fn new(timing: Timing, cycle_limit: u64) -> Self {
+    pub fn new(timing: Timing, shuffle: Option<Shuffle>) -> Self {
         Self {
             timing,
             queue: [TaskletId(0); QUEUE_SLOTS],
@@ -46,26 +50,70 @@ impl Scheduler {
             next_cycle: 0,
             transfers: VecDeque::new(),
             engine_free_at: 0,
-            cycle_limit,
+            shuffle,
+            held: 0,
         }
     }
 
     /// Ends the transfers that are over by the next issue, and says how long nothing else happens.
-    pub fn advance(&mut self) -> Next {
+    /// Stopping at `until` does not change what follows.
+    pub fn advance(&mut self, until: u64, running: u64) -> Next {
+        loop {
+            let admitted = self.admit(running);
+            self.end_transfers(admitted);
+            let Some(cycle) = self.next_issue() else { return Next::Idle };
+            if cycle >= until {
+                return Next::Later;
+            }
+            let done = self.transfers.front().map_or(until, |&(done, _)| done.min(until));
+            match &mut self.shuffle {
+                None => return Next::IssueUntil(done),
+                Some(shuffle) if cycle < shuffle.phase_end() => {
+                    return Next::IssueUntil(done.min(shuffle.phase_end()));
+                }
+                Some(shuffle) => shuffle.start_phase(cycle, running),
+            }
+        }
+    }
+
+    /// Leaves in the queue the ready tasklets that the shuffle admits, and returns all it admits.
+    fn admit(&mut self, running: u64) -> u64 {
+        let Some(shuffle) = &self.shuffle else { return running };
+        let admitted = shuffle.admitted(running);
+        self.held |= self.dequeue(!admitted);
+        for tasklet in TaskletId::each(self.held & admitted) {
+            self.enqueue(tasklet, self.next_cycle);
+        }
+        self.held &= !admitted;
+        admitted
+    }
+
+    fn end_transfers(&mut self, admitted: u64) {
         while let Some(&(done, tasklet)) = self.transfers.front() {
             if self.next_issue().is_some_and(|cycle| cycle < done) {
                 break;
             }
             self.transfers.pop_front();
-            self.enqueue(tasklet, done);
-        }
-        match self.next_issue() {
-            None => Next::Idle,
-            Some(cycle) if cycle >= self.cycle_limit => Next::CycleLimit,
-            Some(_) => {
-                let done = self.transfers.front().map_or(u64::MAX, |&(done, _)| done);
-                Next::IssueUntil(done.min(self.cycle_limit))
+            if admitted & tasklet.mask() == 0 {
+                self.held |= tasklet.mask();
+            } else {
+                self.enqueue(tasklet, done);
             }
+        }
+    }
+
+    /// Lets a tasklet issue that another one starts at `cycle`.
+    pub fn wake(&mut self, tasklet: TaskletId, cycle: u64) {
+        self.enqueue(tasklet, cycle);
+        if let Some(shuffle) = &mut self.shuffle {
+            shuffle.after_wake(tasklet);
+        }
+    }
+
+    /// Tells the shuffle of a transfer or bit operation, which may have been in vain.
+    pub fn after_event(&mut self, tasklet: TaskletId, waits: bool) {
+        if let Some(shuffle) = &mut self.shuffle {
+            shuffle.after_event(tasklet, waits);
         }
     }
 
@@ -100,7 +148,8 @@ impl Scheduler {
         let data = u64::from(transfer.bytes / 8) * u64::from(self.timing.dma_cycles_per_word);
         let start = cycle.max(self.engine_free_at);
         self.engine_free_at = start + u64::from(cost.engine) + data;
-        let done = start + u64::from(cost.latency) + data;
+        let delay = self.shuffle.as_mut().map_or(0, Shuffle::transfer_delay);
+        let done = start + u64::from(cost.latency) + data + delay;
         let place = self.transfers.partition_point(|&(earlier, _)| earlier <= done);
         self.transfers.insert(place, (done, tasklet));
         done
@@ -109,20 +158,24 @@ impl Scheduler {
     /// Forgets a tasklet that another one has stopped.
     pub fn remove(&mut self, tasklet: TaskletId) {
         self.transfers.retain(|&(_, waiting)| waiting != tasklet);
-        let mut kept = self.head;
+        self.held &= !tasklet.mask();
+        self.dequeue(tasklet.mask());
+    }
+
+    /// Takes a set of tasklets out of the queue, and returns those that were in it.
+    fn dequeue(&mut self, tasklets: u64) -> u64 {
+        let (mut kept, mut taken) = (self.head, 0);
         for index in self.head..self.tail {
             let slot = index % QUEUE_SLOTS;
-            if self.queue[slot] != tasklet {
+            taken |= self.queue[slot].mask() & tasklets;
+            if self.queue[slot].mask() & tasklets == 0 {
                 self.queue[kept % QUEUE_SLOTS] = self.queue[slot];
                 self.ready_at[kept % QUEUE_SLOTS] = self.ready_at[slot];
                 kept += 1;
             }
         }
         self.tail = kept;
-    }
-
-    pub fn cycle_limit(&self) -> u64 {
-        self.cycle_limit
+        taken
     }
 
     /// The cycles up to the end of the last instruction issued.

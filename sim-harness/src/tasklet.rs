@@ -6,6 +6,9 @@ use dpu_isa::{Pc, Reg};
 
 use crate::garbage::Garbage;
 
+/// The most tasklets of any chip.
+pub(crate) const MAX_TASKLETS: usize = 24;
+
 /// The index of a tasklet within its DPU.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Hash, PartialOrd, Ord)]
 pub struct TaskletId(pub u8);
@@ -14,6 +17,15 @@ impl TaskletId {
     /// The tasklet's bit in a set of tasklets, such as the RUN register.
     pub(crate) fn mask(self) -> u64 {
         1 << self.0
+    }
+
+    /// The members of a set of tasklets.
+    pub(crate) fn each(mut set: u64) -> impl Iterator<Item = Self> {
+        std::iter::from_fn(move || {
+            let first = (set != 0).then(|| Self(set.trailing_zeros() as u8))?;
+            set &= set - 1;
+            Some(first)
+        })
     }
 }
 

@@ -5,6 +5,7 @@ mod instructions;
 mod memory;
 mod printf;
 mod robustness;
+mod schedules;
 mod support;
 mod tasklets;
 mod timing;
