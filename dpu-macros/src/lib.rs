@@ -23,7 +23,7 @@ pub fn host(options: TokenStream, item: TokenStream) -> TokenStream {
     variable::expand(Memory::Wram, options.into(), item.into()).into()
 }
 
-/// The static's type `T` becomes `Mram<T>`.
+/// The static's type `T` becomes `Mram<'static, T>`.
 #[proc_macro_attribute]
 pub fn mram(options: TokenStream, item: TokenStream) -> TokenStream {
     variable::expand(Memory::Mram, options.into(), item.into()).into()
@@ -32,7 +32,14 @@ pub fn mram(options: TokenStream, item: TokenStream) -> TokenStream {
 /// Implements `Plain` for a `repr(C)` struct of plain fields that has no padding.
 #[proc_macro_derive(Plain)]
 pub fn derive_plain(item: TokenStream) -> TokenStream {
-    plain::expand(item.into()).unwrap_or_else(syn::Error::into_compile_error).into()
+    plain::expand(&quote::quote!(::dpu_rt), item.into()).into()
+}
+
+/// Implements `Plain` for a `repr(C)` struct of plain fields that has no padding.
+// The same derive for `dpu-host` to re-export, whose users need not depend on `dpu-rt`.
+#[proc_macro_derive(HostPlain)]
+pub fn derive_host_plain(item: TokenStream) -> TokenStream {
+    plain::expand(&quote::quote!(::dpu_host), item.into()).into()
 }
 
 #[doc(hidden)]

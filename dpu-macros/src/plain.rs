@@ -2,9 +2,14 @@
 
 use proc_macro2::TokenStream;
 use quote::{quote, quote_spanned};
-use syn::{Data, DeriveInput, Error, Meta, Token, punctuated::Punctuated, spanned::Spanned};
+use syn::{Data, DeriveInput, Error, Member, Meta, Token, ext::IdentExt, punctuated::Punctuated};
 
-pub fn expand(item: TokenStream) -> syn::Result<TokenStream> {
+/// `root` is the crate that exports the trait.
+pub fn expand(root: &TokenStream, item: TokenStream) -> TokenStream {
+    implement(root, item).unwrap_or_else(Error::into_compile_error)
+}
+
+fn implement(root: &TokenStream, item: TokenStream) -> syn::Result<TokenStream> {
     let item: DeriveInput = syn::parse2(item)?;
     let name = &item.ident;
     let Data::Struct(data) = &item.data else {
@@ -20,22 +25,33 @@ pub fn expand(item: TokenStream) -> syn::Result<TokenStream> {
         return Err(Error::new_spanned(name, message));
     }
 
-    let field_sizes = data.fields.iter().map(|field| {
+    let fields = data.fields.iter().zip(data.fields.members()).map(|(field, member)| {
+        let name = match member {
+            Member::Named(name) => name.unraw().to_string(),
+            Member::Unnamed(index) => index.index.to_string(),
+        };
         let ty = &field.ty;
-        quote_spanned!(ty.span()=> ::dpu_rt::__private::plain_size::<#ty>())
+        quote!(#root::__private::data::Field { name: #name, ty: <#ty as #root::Plain>::TYPE })
     });
-    let padded = format!("`{name}` has padding; reorder its fields or fill the gaps with new ones");
+    let field_types = data.fields.iter().map(|field| &field.ty);
+    let text = name.unraw().to_string();
+    let padded = format!("`{text}` has padding; reorder its fields or fill the gaps with new ones");
     let no_padding = quote_spanned! {name.span()=>
         ::core::assert!(::core::mem::size_of::<#name>() == __DPU_FIELD_BYTES, #padded)
     };
     Ok(quote! {
         const _: () = {
-            const __DPU_FIELD_BYTES: ::core::primitive::usize = 0 #(+ #field_sizes)*;
+            const __DPU_FIELD_BYTES: ::core::primitive::usize =
+                0 #(+ ::core::mem::size_of::<#field_types>())*;
             #no_padding;
         };
-        // SAFETY: the constant above compiles only if the struct is plain fields and nothing else.
+        // SAFETY: this and the constant above compile only if the struct is plain fields and
+        // nothing else.
         #[automatically_derived]
-        unsafe impl ::dpu_rt::Plain for #name {}
+        unsafe impl #root::Plain for #name {
+            const TYPE: #root::__private::data::DataType =
+                #root::__private::data::DataType::Struct { name: #text, fields: &[#(#fields),*] };
+        }
     })
 }
 

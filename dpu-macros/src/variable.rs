@@ -54,7 +54,7 @@ pub fn expand(memory: Memory, options: TokenStream, item: TokenStream) -> TokenS
         output.extend(error.into_compile_error());
         variable.name.to_string()
     });
-    output.extend(variable.declare(memory, &format!("__dpu_var_{symbol}")));
+    output.extend(variable.declare(memory, &symbol));
     output
 }
 
@@ -101,8 +101,9 @@ impl Variable {
         Ok(Self { attributes, visibility, mutability, name, ty, initialiser })
     }
 
-    fn declare(&self, memory: Memory, export_name: &str) -> TokenStream {
+    fn declare(&self, memory: Memory, symbol: &str) -> TokenStream {
         let Self { attributes, visibility, name, ty, initialiser, .. } = self;
+        let export_name = format!("__dpu_var_{symbol}");
         let at_type = Span::call_site().located_at(ty.span());
         let declaration = match memory {
             Memory::Wram => {
@@ -124,7 +125,7 @@ impl Variable {
                 };
                 quote_spanned! {at_type=>
                     #[allow(dead_code, reason = "the host may be its only user")]
-                    #visibility static #name: ::dpu_rt::Mram<#ty> = {
+                    #visibility static #name: ::dpu_rt::Mram<'static, #ty> = {
                         #[used]
                         #[unsafe(export_name = #export_name)]
                         #[unsafe(link_section = #section)]
@@ -136,6 +137,10 @@ impl Variable {
                 }
             }
         };
-        quote!(#(#attributes)* #declaration)
+        let description = quote_spanned!(at_type=> <#ty as ::dpu_rt::Plain>::TYPE);
+        quote! {
+            #(#attributes)* #declaration
+            ::dpu_rt::__private::record_type!(#symbol, #description);
+        }
     }
 }

@@ -5,7 +5,9 @@ use core::{
     slice,
 };
 
-use crate::{Format, Plain, plain::zeroed};
+use dpu_sys::data::zeroed;
+
+use crate::{Format, Plain};
 
 /// An 8-aligned `[T; N]`, to which it dereferences.
 ///

@@ -4,7 +4,9 @@
 
 use core::{cell::UnsafeCell, fmt, mem::MaybeUninit};
 
-use crate::{Plain, bounds, plain::zeroed};
+use dpu_sys::data::zeroed;
+
+use crate::{Plain, bounds};
 
 /// A [`#[host]`](macro@crate::host) variable, or an element of one.
 ///
@@ -74,7 +76,7 @@ impl<T: Plain, const N: usize> Host<[T; N]> {
     #[inline]
     #[track_caller]
     pub fn at(&self, index: usize) -> &Host<T> {
-        bounds::check_index::<N>(index);
+        bounds::check_index(index, N);
         // SAFETY: the element is inside the cell, and `Host` is transparent.
         unsafe { &*self.0.get().cast::<Host<T>>().add(index) }
     }
@@ -88,7 +90,7 @@ impl<T: Plain, const N: usize> Host<[T; N]> {
     #[track_caller]
     pub fn read<B: AsMut<[T]> + ?Sized>(&self, start: usize, into: &mut B) {
         let into = into.as_mut();
-        bounds::check_range::<N>(start, into.len());
+        bounds::check_range(start, into.len(), N);
         // SAFETY: both sides hold `into.len()` elements.
         unsafe {
             let from = self.0.get().cast::<T>().add(start);
@@ -105,7 +107,7 @@ impl<T: Plain, const N: usize> Host<[T; N]> {
     #[track_caller]
     pub fn write<B: AsRef<[T]> + ?Sized>(&self, start: usize, from: &B) {
         let from = from.as_ref();
-        bounds::check_range::<N>(start, from.len());
+        bounds::check_range(start, from.len(), N);
         // SAFETY: both sides hold `from.len()` elements.
         unsafe {
             let into = self.0.get().cast::<T>().add(start);

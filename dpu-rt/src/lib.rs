@@ -49,17 +49,27 @@ mod dma_buf;
 mod float;
 mod host_variable;
 mod log;
-mod mram_variable;
+pub mod mram;
 #[cfg(target_os = "dpurte")]
 mod panic;
-mod plain;
 mod sync;
 mod tasklet;
-mod transfer;
 
 pub use defmt_lite::{Format, debug, error, info, println, trace, warn};
 pub use dma_buf::DmaBuf;
 /// Derives [`Plain`](trait@Plain).
+///
+/// A `no_std` crate that depends on `dpu-rt` can hold such types for both a kernel and its host
+/// program.
+///
+/// ```
+/// #[derive(Clone, Copy, dpu_rt::Plain)]
+/// #[repr(C)]
+/// struct Edge {
+///     weight: f64,
+///     ends: [u32; 2],
+/// }
+/// ```
 ///
 pub use dpu_macros::Plain;
 /// Marks the function that every tasklet runs once per launch: `fn main()` or
@@ -85,11 +95,10 @@ pub use dpu_macros::host;
 /// the static takes no room in the file, and holds arbitrary values until it is written.
 ///
 pub use dpu_macros::mram;
-pub use dpu_sys as sys;
+pub use dpu_sys::{self as sys, Plain};
 pub use float::Float;
 pub use host_variable::Host;
-pub use mram_variable::Mram;
-pub use plain::Plain;
+pub use mram::Mram;
 pub use sync::{Barrier, BarrierWaitResult, Mutex, MutexGuard};
 pub use tasklet::Tasklet;
 
@@ -104,10 +113,11 @@ pub mod prelude {
 /// What the macros expand to. Not part of the API.
 #[doc(hidden)]
 pub mod __private {
+    pub use dpu_sys::{data, record_type};
+
     pub use crate::{
         host_variable::{host, host_zeroed},
-        mram_variable::{MramStorage, mram_storage, mram_uninit},
-        plain::plain_size,
+        mram::storage::{MramStorage, mram_storage, mram_uninit},
         tasklet::{stack_bytes, tasklet, tasklet_count},
     };
 }

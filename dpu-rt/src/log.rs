@@ -7,8 +7,8 @@
 
 use dpu_sys::MramAddress;
 
-use crate::{
-    mram_variable::{MramStorage, mram_uninit},
+use crate::mram::{
+    storage::{MramStorage, mram_uninit},
     transfer::Aligned,
 };
 

@@ -6,6 +6,9 @@
 pub struct MramAddress(u32);
 
 impl MramAddress {
+    /// What the address of a static in an MRAM section adds to its offset.
+    pub const ELF_BASE: usize = 0x0800_0000;
+
     /// The address `offset` bytes into MRAM.
     #[inline(always)]
     pub const fn new(offset: u32) -> Self {
@@ -15,8 +18,7 @@ impl MramAddress {
     /// The address that `pointer` stands for, if it points into a static in an MRAM section.
     #[inline(always)]
     pub fn of_static<T>(pointer: *const T) -> Self {
-        const ELF_BASE: u32 = 0x0800_0000;
-        Self((pointer.addr() as u32).wrapping_sub(ELF_BASE))
+        Self(pointer.addr().wrapping_sub(Self::ELF_BASE) as u32)
     }
 
     /// The distance from the start of MRAM.

@@ -24,11 +24,14 @@ mod arithmetic;
 mod atomic_bit;
 pub mod chip;
 mod control;
+pub mod data;
 mod dma;
 #[cfg(target_os = "dpurte")]
 mod intrinsics;
+mod plain;
 
 pub use arithmetic::{div_step, mul_step};
 pub use atomic_bit::AtomicBit;
 pub use control::{fault, id, nop, resume, stop, time, time_cfg};
 pub use dma::{MramAddress, ldma, sdma};
+pub use plain::Plain;

@@ -55,6 +55,15 @@ pub unsafe fn read_one<T: Plain>(from: MramAddress) -> T {
 
 /// # Safety
 ///
+/// `into` is the address of a `T` in an MRAM variable.
+#[inline(always)]
+pub unsafe fn write_one<T: Plain>(into: MramAddress, value: T) {
+    // SAFETY: the contracts are the same.
+    unsafe { write(into, core::slice::from_ref(&Aligned(value).0)) }
+}
+
+/// # Safety
+///
 /// `from` is the address of `count` elements in an MRAM variable, and `into` is valid for as many.
 #[inline(always)]
 pub unsafe fn read<T: Plain>(from: MramAddress, into: *mut T, count: usize) {
