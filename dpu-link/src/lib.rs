@@ -16,6 +16,7 @@ mod inline_asm;
 mod ir;
 mod legalize;
 mod llvm;
+mod locks;
 mod machine;
 mod optimize;
 mod options;

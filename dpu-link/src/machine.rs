@@ -14,7 +14,7 @@ use smallvec::SmallVec;
 use crate::cfg::Block;
 use crate::convention::RegSet;
 use crate::inline_asm::InlineAsm;
-use crate::ir::{FuncId, SourceId};
+use crate::ir::{FuncId, Sharing, SourceId};
 
 /// The first 24 are the physical registers, which hold arguments and results around calls.
 #[derive(Clone, Copy, PartialEq, Eq, Hash, PartialOrd, Ord)]
@@ -76,11 +76,13 @@ pub enum MachineOp {
         size: Size,
         signed: bool,
         offset: i32,
+        sharing: Sharing,
     },
     /// `base, value`, or `base, low, high`.
     Store {
         size: Size,
         offset: i32,
+        sharing: Sharing,
     },
     Dma {
         op: DmaOp,

@@ -10,7 +10,7 @@ use crate::error::{Error, Result};
 use crate::ir::{Definition, FuncId, Program};
 use crate::llvm::Context;
 use crate::room::Shortage;
-use crate::{Options, import, optimize, output, place, routines, symbol};
+use crate::{Options, import, locks, optimize, output, place, routines, symbol};
 
 /// How many times the size of IRAM the SSA form can be and still shrink to fit.
 const HOPELESS_AS_IMPORTED: u64 = 16;
@@ -48,6 +48,7 @@ fn attempt(
     let mut program = Program::default();
     let entry = import::import_kernel(&module, &mut program, goal == Goal::Size)?;
     dump.write("2-imported.txt", || program.to_string())?;
+    locks::assign(&mut program, options.chip);
     let graph = complete(&mut program, entry, library, options, goal)?;
 
     let placement = place::place(&mut program, &graph, options.chip, settings.tasklets)?;

@@ -6,6 +6,10 @@ pub const MAIN: &str = "__dpu_main";
 pub const TASKLETS: &str = "__dpu_tasklets";
 pub const RECURSION_STACK: &str = "__dpu_recursion_stack";
 pub const VARIABLE_PREFIX: &str = "__dpu_var_";
+pub const TYPE_PREFIX: &str = "__dpu_type_";
+pub const FREE_WRAM: &str = "__dpu_free_wram";
+pub const NEW_LOCK: &str = "__dpu_new_lock";
+pub const STATIC_LOCKS: &str = "__dpu_static_locks";
 pub const PANIC: &str = "__dpu_panic";
 pub const PANIC_FORMAT: &str = "__dpu_panic_format";
 

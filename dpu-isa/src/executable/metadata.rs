@@ -2,6 +2,7 @@
 
 use serde::{Deserialize, Serialize};
 
+pub use super::data_type::{DataType, Field, Field as Variable};
 pub use super::panic::{FaultState, Location, Panic, PanicKind, PanicOperand, PanicSite};
 use crate::Pc;
 
@@ -13,6 +14,34 @@ pub struct Metadata {
     pub panics: Vec<PanicSite>,
     /// How the size of each tasklet's stack came about.
     pub stack: Stack,
+    /// The types of the variables that the host can see.
+    #[serde(default)]
+    pub variables: Vec<Variable>,
+    /// Every load and store that is part of an atomic operation.
+    #[serde(default)]
+    pub atomics: Vec<AtomicAccess>,
+    /// The atomic bit that those operations hold while they write. It orders nothing else.
+    #[serde(default)]
+    pub atomics_bit: Option<u8>,
+}
+
+/// A load or store of `core::sync::atomic`. In a program with a fence, all acquire or release.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
+#[non_exhaustive]
+pub struct AtomicAccess {
+    /// The index of its instruction.
+    pub pc: u16,
+    /// It is a load that sees all that happened before the stores that released there.
+    pub acquires: bool,
+    /// It is a store that passes on all that happened before it.
+    pub releases: bool,
+}
+
+impl AtomicAccess {
+    /// The access at instruction `pc`.
+    pub fn new(pc: u16, acquires: bool, releases: bool) -> Self {
+        Self { pc, acquires, releases }
+    }
 }
 
 /// The stack that each tasklet has.

@@ -2,6 +2,7 @@
 
 pub mod abi;
 mod address;
+mod data_type;
 mod error;
 pub mod metadata;
 mod panic;

@@ -26,11 +26,12 @@ pub struct Entry {
 }
 
 /// Telling LLVM which memory a transfer touches keeps other values in registers across it. Two
-/// steps must not be merged into one, whose shift would no longer be a constant.
+/// steps, or questions about locks, must not be merged into one whose operand is no constant.
 const INSTRUCTION_DECLARATIONS: &str = "
 declare void @__dpu_ldma(ptr writeonly captures(none), i32, i32) #0
 declare void @__dpu_sdma(ptr readonly captures(none), i32, i32) #0
 attributes #0 = { nounwind nofree willreturn memory(argmem: readwrite, inaccessiblemem: readwrite) }
+declare i32 @__dpu_lock_bit(ptr captures(none)) #1
 declare i64 @__dpu_mul_step(i64, i32, i32) #1
 declare i64 @__dpu_div_step(i64, i32, i32) #1
 attributes #1 = { nomerge nounwind willreturn memory(none) }

@@ -12,7 +12,7 @@ use dpu_isa::{
 use super::instructions::*;
 use super::{CodeBlock, End, Frame, Item, Line, Target, Unwind};
 use crate::cfg::Block;
-use crate::ir::FuncId;
+use crate::ir::{FuncId, Sharing};
 use crate::machine::{MachineInst, MachineOp, Src, VReg};
 use crate::place::System;
 use crate::regalloc::{Allocation, Location};
@@ -88,6 +88,13 @@ impl Lowerer<'_> {
         self.push_item(Item::Plain(instruction));
     }
 
+    fn push_access(&mut self, sharing: Sharing, instruction: Instruction) {
+        self.push_item(match sharing {
+            Sharing::Atomic { orders } => Item::Atomic { instruction, orders },
+            Sharing::Plain | Sharing::Volatile => Item::Plain(instruction),
+        });
+    }
+
     fn push_unwinding(&mut self, instruction: Instruction, unwind: Unwind) {
         self.code.lines.push(Line {
             item: Item::Plain(instruction),
@@ -136,7 +143,7 @@ impl Lowerer<'_> {
                     jump: Jump::NEVER,
                 });
             }
-            MachineOp::Load { size, signed, offset } => {
+            MachineOp::Load { size, signed, offset, sharing } => {
                 let load = match (size, signed) {
                     (Size::Byte, false) => Load::Lbu(dest),
                     (Size::Byte, true) => Load::Lbs(dest),
@@ -145,22 +152,25 @@ impl Lowerer<'_> {
                     (Size::Word, _) => Load::Lw(dest),
                     (Size::Double, _) => Load::Ld(self.reg(inst.defs[0]).pair()),
                 };
-                self.push(Instruction::Load {
-                    load,
-                    access: Access::new(self.source(uses[0]), offset),
-                });
+                self.push_access(
+                    sharing,
+                    Instruction::Load { load, access: Access::new(self.source(uses[0]), offset) },
+                );
             }
-            MachineOp::Store { size, offset } => {
+            MachineOp::Store { size, offset, sharing } => {
                 let value = match self.operand(uses[1]) {
                     Operand::Imm(value) => Stored::Imm(value as i16),
                     Operand::Reg(low) if size == Size::Double => Stored::Pair(low.pair()),
                     Operand::Reg(reg) => Stored::Reg(reg),
                 };
-                self.push(Instruction::Store {
-                    size,
-                    access: Access::new(self.source(uses[0]), offset),
-                    value,
-                });
+                self.push_access(
+                    sharing,
+                    Instruction::Store {
+                        size,
+                        access: Access::new(self.source(uses[0]), offset),
+                        value,
+                    },
+                );
             }
             MachineOp::Dma { op, length } => {
                 self.push(Instruction::Dma {
@@ -316,5 +326,6 @@ fn may_not_return(line: &Line) -> bool {
         }
         Item::Asm(asm, _) => asm.len > 0,
         Item::Panic(..) => true,
+        Item::Atomic { .. } => false,
     }
 }

@@ -37,6 +37,11 @@ pub enum Target {
 pub enum Item {
     Plain(Instruction),
     Linked(Instruction, Target),
+    /// A load that acquires or a store that releases, if it `orders`.
+    Atomic {
+        instruction: Instruction,
+        orders: bool,
+    },
     /// With a register, a number or a function for each operand.
     Asm(Rc<InlineAsm>, Vec<Src>),
     Panic(PanicKind, Vec<PanicOperand>),

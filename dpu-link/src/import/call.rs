@@ -81,6 +81,9 @@ impl<'m> Importer<'m, '_> {
         let b = &mut self.legal.b;
         match (name, args, results) {
             ("acquire", [bit], []) => b.emit(Op::Acquire, &[bit.low()]),
+            ("lock_bit", [lock], [32]) => {
+                return Ok(vec![Int::word(b.emit(Op::LockBit, &[lock.low()])[0])]);
+            }
             ("release", [bit], []) => b.emit(Op::Release, &[bit.low()]),
             ("ldma" | "sdma", [wram, mram, bytes], []) => {
                 let op = if name == "ldma" { DmaOp::Ldma } else { DmaOp::Sdma };

@@ -7,6 +7,7 @@ mod control;
 mod debug;
 mod intrinsic;
 mod locals;
+mod objects;
 mod operation;
 mod statics;
 mod types;
@@ -35,6 +36,7 @@ struct Importer<'m, 'p> {
     places: debug::Places<'m>,
     /// The values of the function being translated.
     values: HashMap<Value<'m>, Scalars>,
+    objects: objects::Objects<'m>,
 }
 
 /// Imports the kernel, and returns its entry point.
@@ -44,7 +46,8 @@ pub fn import_kernel(module: &Module<'_>, program: &mut Program, for_size: bool)
     let entry = importer.function_id(main).map_err(Error::Program)?;
     let mut exported: Vec<_> =
         module.globals().filter(|global| global.kind() == ValueKind::Variable).collect();
-    exported.retain(|variable| variable.name().starts_with(symbol::VARIABLE_PREFIX));
+    let prefixes = [symbol::VARIABLE_PREFIX, symbol::TYPE_PREFIX];
+    exported.retain(|variable| prefixes.iter().any(|prefix| variable.name().starts_with(prefix)));
     exported.sort_by_cached_key(|variable| variable.name());
     for variable in exported {
         importer
@@ -91,6 +94,7 @@ impl<'m, 'p> Importer<'m, 'p> {
             pending: VecDeque::new(),
             places: debug::Places::default(),
             values: HashMap::new(),
+            objects: objects::Objects::default(),
         }
     }
 
@@ -102,6 +106,7 @@ impl<'m, 'p> Importer<'m, 'p> {
                 continue;
             }
             let id = self.functions[&global];
+            self.objects = objects::Objects::in_function(global);
             let source = global
                 .subprogram()
                 .map(|node| self.places.intern(&mut self.legal.program.sources, node));

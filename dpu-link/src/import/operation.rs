@@ -1,7 +1,7 @@
 //! Instructions that compute values or touch memory.
 
 use super::{Importer, Scalars, types};
-use crate::ir::{BinaryOp, Comparison, Operand};
+use crate::ir::{Access, BinaryOp, Comparison, Operand, Sharing};
 use crate::legalize::{Arithmetic, Int, Legalizer, Refusal, Shift};
 use crate::llvm::Opcode::{self, *};
 use crate::llvm::{Instruction, RmwOp, TypeKind, Value};
@@ -28,7 +28,10 @@ impl<'m, 'p> Importer<'m, 'p> {
             Store => self.store(instruction, operands[0], operands[1]).map(|()| Vec::new()),
             AtomicRmw | AtomicCmpXchg => self.read_modify_write(instruction, &operands),
             // Tasklets see memory in program order, and the back end never reorders accesses.
-            Fence => Ok(Vec::new()),
+            Fence => {
+                self.legal.program.has_fences = true;
+                Ok(Vec::new())
+            }
             ICmp => self.lanewise(value, &operands, |legal, x, _| {
                 Ok(Int::flag(legal.compare(comparison(instruction.int_predicate()), &x[0], &x[1])))
             }),
@@ -161,8 +164,17 @@ impl<'m, 'p> Importer<'m, 'p> {
         Ok(self.legal.b.binary(BinaryOp::Add, address, constant))
     }
 
+    fn access(&mut self, instruction: Instruction<'m>, pointer: Value<'m>) -> Access {
+        let sharing = match instruction.ordering() {
+            Some(ordering) => Sharing::Atomic { orders: ordering.acquires || ordering.releases },
+            None if instruction.is_volatile() => Sharing::Volatile,
+            None => Sharing::Plain,
+        };
+        Access { sharing, object: self.objects.of(pointer) }
+    }
+
     fn load(&mut self, load: Instruction<'m>, pointer: Value<'m>) -> Result<Scalars, Refusal> {
-        let base = self.word(pointer)?;
+        let (base, access) = (self.word(pointer)?, self.access(load, pointer));
         let mut scalars = Vec::new();
         for (offset, widths) in types::stretches(self.module, load.value().ty())? {
             let address = self.legal.b.binary(BinaryOp::Add, base, offset);
@@ -170,7 +182,7 @@ impl<'m, 'p> Importer<'m, 'p> {
                 address,
                 widths.iter().sum(),
                 align_at(load.alignment(), offset),
-                load.is_volatile(),
+                access,
             );
             scalars.extend(self.unpack_lanes(&packed, &widths));
         }
@@ -185,16 +197,21 @@ impl<'m, 'p> Importer<'m, 'p> {
     ) -> Result<(), Refusal> {
         let (base, scalars) = (self.word(pointer)?, self.scalars(value)?);
         let stretches = types::stretches(self.module, value.ty())?;
+        let access = self.access(store, pointer);
         let write = |legal: &mut Legalizer<'p>| {
             let mut rest = &scalars[..];
             for (offset, widths) in stretches {
                 let packed = legal.concatenate(rest.split_off(..widths.len()).unwrap_or_default());
                 let address = legal.b.binary(BinaryOp::Add, base, offset);
-                legal.store(address, &packed, align_at(store.alignment(), offset));
+                legal.store(address, &packed, align_at(store.alignment(), offset), access);
             }
             Ok(())
         };
-        if store.is_atomic() { self.legal.atomically(write) } else { write(&mut self.legal) }
+        if store.ordering().is_some() {
+            self.legal.atomically(write)
+        } else {
+            write(&mut self.legal)
+        }
     }
 
     fn read_modify_write(
@@ -203,15 +220,18 @@ impl<'m, 'p> Importer<'m, 'p> {
         operands: &[Value<'m>],
     ) -> Result<Scalars, Refusal> {
         let (address, args) = (self.word(operands[0])?, self.all_scalars(&operands[1..])?);
+        let ordering = instruction.ordering().unwrap_or_default();
+        let [load, store] = [ordering.acquires, ordering.releases]
+            .map(|orders| Access { sharing: Sharing::Atomic { orders }, object: None });
         self.legal.atomically(|legal| {
-            let old = legal.load(address, args[0].bits, instruction.alignment(), false);
+            let old = legal.load(address, args[0].bits, instruction.alignment(), load);
             let (new, results) = if let [expected, replacement] = &args[..] {
                 let equal = legal.compare(Comparison::Eq, &old, expected);
                 (legal.select(equal, replacement, &old), vec![old, Int::flag(equal)])
             } else {
                 (modified(legal, instruction.rmw_op(), &old, &args[0])?, vec![old])
             };
-            legal.store(address, &new, instruction.alignment());
+            legal.store(address, &new, instruction.alignment(), store);
             Ok(results)
         })
     }

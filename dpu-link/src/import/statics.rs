@@ -5,7 +5,7 @@ use dpu_isa::executable::abi;
 
 use super::{Importer, types};
 use crate::error::{Error, Result};
-use crate::ir::{Builder, Data, DataId, Operand, Space};
+use crate::ir::{Builder, Data, DataId, Operand, Program, Space};
 use crate::legalize::Refusal;
 use crate::llvm::{Module, Value, ValueKind};
 use crate::symbol;
@@ -37,6 +37,7 @@ fn space(variable: Value<'_>, name: &str) -> Result<Space, Refusal> {
         ".mram.noinit" => Space::MramNoInit,
         ".atomic" => Space::AtomicBits,
         ".dpu.log" => Space::LogTable,
+        ".dpu.types" => Space::Type,
         other if other.starts_with(".mram") || other.starts_with(".dpu") => {
             return Err(format!("the static `{name}` in the unknown section `{other}`"));
         }
@@ -46,14 +47,31 @@ fn space(variable: Value<'_>, name: &str) -> Result<Space, Refusal> {
     })
 }
 
+/// The static called `symbol`, if it is one that the linker makes.
+fn provided(program: &mut Program, symbol: &str) -> Option<DataId> {
+    let provided = &mut program.provided;
+    let (id, space, size, align) = match symbol {
+        symbol::FREE_WRAM => (&mut provided.free_wram, Space::Wram, 8, 8),
+        symbol::NEW_LOCK => (&mut provided.new_lock, Space::NewLock, 0, 1),
+        symbol::STATIC_LOCKS => (&mut provided.static_locks, Space::Wram, 0, 4),
+        _ => return None,
+    };
+    Some(*id.get_or_insert_with(|| program.data.push(Data::new(symbol.into(), space, size, align))))
+}
+
 impl<'m> Importer<'m, '_> {
     pub(super) fn static_address(&mut self, variable: Value<'m>) -> Result<Operand, Refusal> {
         if let Some(&id) = self.statics.get(&variable) {
             return Ok(self.legal.program.address_of(id));
         }
         let symbol = variable.name();
+        if let Some(id) = provided(self.legal.program, &symbol) {
+            return Ok(self.legal.program.address_of(id));
+        }
         let exported = symbol.strip_prefix(symbol::VARIABLE_PREFIX);
-        let name = exported.map_or_else(|| symbol::demangle(&symbol), str::to_owned);
+        let name = exported
+            .or(symbol.strip_prefix(symbol::TYPE_PREFIX))
+            .map_or_else(|| symbol::demangle(&symbol), str::to_owned);
         let space = space(variable, &name)?;
         if !self.may_have_state && space != Space::Constant {
             return Err(format!(

@@ -1,6 +1,7 @@
 //! The SSA form. Every value is one 32-bit word: [`legalize`](crate::legalize) splits and widens
 //! LLVM's types on the way in. Blocks take parameters in place of phi nodes.
 
+mod access;
 mod bits;
 mod builder;
 mod frequency;
@@ -12,6 +13,7 @@ mod simplify;
 mod source;
 mod verify;
 
+pub use access::*;
 pub use bits::{Bits, KnownBits};
 pub use builder::Builder;
 pub use frequency::Frequencies;

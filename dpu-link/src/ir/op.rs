@@ -5,7 +5,7 @@ use std::rc::Rc;
 use dpu_isa::{DmaOp, Factor, Size, StepOp};
 use smallvec::{SmallVec, smallvec};
 
-use super::FuncId;
+use super::{Access, FuncId};
 use crate::inline_asm::InlineAsm;
 
 /// What an instruction does. Numbers of two words list their lower word first.
@@ -36,10 +36,10 @@ pub enum Op {
     Load {
         size: Size,
         signed: bool,
-        volatile: bool,
+        access: Access,
     },
     /// `address, value`, with two words of value for [`Size::Double`].
-    Store(Size),
+    Store(Size, Access),
     /// `wram, mram`. The top byte of `wram` adds to `length`.
     Dma {
         op: DmaOp,
@@ -48,6 +48,8 @@ pub enum Op {
     /// Spins until it holds an atomic bit.
     Acquire,
     Release,
+    /// The atomic bit of the lock at an address; gone once [`locks`](crate::locks) has answered.
+    LockBit,
     Call(FuncId),
     /// The first argument is the function.
     CallIndirect,
@@ -119,7 +121,7 @@ impl Op {
 
     /// Whether the instruction must run even if nothing uses its results.
     pub fn has_effect(&self) -> bool {
-        !self.is_pure() && !matches!(self, Self::Load { volatile: false, .. })
+        !self.is_pure() && !matches!(self, Self::Load { access, .. } if access.is_plain())
     }
 
     /// How many results it has with so many arguments; `None` where a signature decides.
@@ -128,8 +130,8 @@ impl Op {
         Some(match self {
             AddWide | SubWide => arguments / 2,
             MulWide | DivRem { .. } | Step { .. } | Load { size: Size::Double, .. } => 2,
-            Binary(_) | Unary(_) | Compare(_) | Select | Load { .. } => 1,
-            Store(_) | Dma { .. } | Acquire | Release => 0,
+            Binary(_) | Unary(_) | Compare(_) | Select | Load { .. } | LockBit => 1,
+            Store(..) | Dma { .. } | Acquire | Release => 0,
             Asm(asm) => asm.outputs.len(),
             Call(_) | CallIndirect => return None,
         })

@@ -4,7 +4,7 @@ use std::fmt::{self, Display, Formatter};
 
 use itertools::Itertools;
 
-use super::{Body, Definition, Edge, Exit, Inst, Op, Operand, Program};
+use super::{Access, Body, Definition, Edge, Exit, Inst, Op, Operand, Program, Sharing};
 
 impl Display for Operand {
     fn fmt(&self, f: &mut Formatter<'_>) -> fmt::Result {
@@ -19,6 +19,18 @@ impl Display for Operand {
     }
 }
 
+impl Display for Access {
+    fn fmt(&self, f: &mut Formatter<'_>) -> fmt::Result {
+        f.write_str(match self.sharing {
+            Sharing::Plain => "",
+            Sharing::Volatile => ".volatile",
+            Sharing::Atomic { orders: false } => ".relaxed",
+            Sharing::Atomic { orders: true } => ".ordered",
+        })?;
+        self.object.map_or(Ok(()), |object| write!(f, "@{}", object.0))
+    }
+}
+
 impl Display for Op {
     fn fmt(&self, f: &mut Formatter<'_>) -> fmt::Result {
         let name = match self {
@@ -27,12 +39,10 @@ impl Display for Op {
             Self::Compare(comparison) => format!("{comparison:?}"),
             Self::DivRem { signed } => format!("divrem.{}", if *signed { 's' } else { 'u' }),
             Self::Step { op, shift } => format!("{op:?}step({shift})"),
-            Self::Load { size, signed, volatile } => {
-                let (signed, volatile) =
-                    (if *signed { ".s" } else { "" }, if *volatile { ".volatile" } else { "" });
-                format!("load{}{signed}{volatile}", 8 * size.bytes())
+            Self::Load { size, signed, access } => {
+                format!("load{}{}{access}", 8 * size.bytes(), if *signed { ".s" } else { "" })
             }
-            Self::Store(size) => format!("store{}", 8 * size.bytes()),
+            Self::Store(size, access) => format!("store{}{access}", 8 * size.bytes()),
             Self::Dma { op, length } => format!("{op:?}({length})"),
             Self::Asm(asm) => return write!(f, "asm({asm})"),
             other => format!("{other:?}"),

@@ -69,6 +69,12 @@ pub enum Space {
     /// The first free byte of MRAM.
     MramEnd,
     AtomicBits,
+    /// The atomic bit of a lock in a static.
+    LockBit,
+    /// The mark of a new lock, which is only an address.
+    NewLock,
+    /// The type of the variable of the same name. It goes into the metadata.
+    Type,
     LogTable,
     PanicData,
 }
@@ -89,6 +95,22 @@ pub struct Data {
     pub pointers: Vec<(u32, Operand)>,
 }
 
+impl Data {
+    /// A private static of zeros.
+    pub fn new(name: String, space: Space, size: u32, align: u32) -> Self {
+        Self { name, space, exported: false, size, align, bytes: Vec::new(), pointers: Vec::new() }
+    }
+}
+
+/// The statics that the linker makes, as far as the program asks for them.
+#[derive(Default)]
+pub struct Provided {
+    pub atomics_lock: Option<DataId>,
+    pub free_wram: Option<DataId>,
+    pub new_lock: Option<DataId>,
+    pub static_locks: Option<DataId>,
+}
+
 #[derive(Default)]
 pub struct Program {
     pub functions: PrimaryMap<FuncId, Function>,
@@ -96,7 +118,11 @@ pub struct Program {
     pub sources: Sources,
     /// The functions that the back end itself calls, and those that the program leaves undefined.
     library: HashMap<String, FuncId>,
-    atomics_lock: Option<DataId>,
+    pub provided: Provided,
+    /// In the order of their bits, from the first usable one.
+    pub lock_bits: Vec<DataId>,
+    /// Relaxed atomic accesses may then order others too.
+    pub has_fences: bool,
 }
 
 impl Program {
@@ -115,17 +141,8 @@ impl Program {
 
     /// The atomic bit under which `core::sync::atomic` writes.
     pub fn atomics_lock(&mut self) -> DataId {
-        *self.atomics_lock.get_or_insert_with(|| {
-            self.data.push(Data {
-                name: "__atomic_bit_core_atomics".into(),
-                space: Space::AtomicBits,
-                exported: false,
-                size: 1,
-                align: 1,
-                bytes: Vec::new(),
-                pointers: Vec::new(),
-            })
-        })
+        let bit = || Data::new("__atomic_bit_core_atomics".into(), Space::AtomicBits, 1, 1);
+        *self.provided.atomics_lock.get_or_insert_with(|| self.data.push(bit()))
     }
 
     pub fn address_of(&self, id: DataId) -> Operand {

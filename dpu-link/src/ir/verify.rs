@@ -54,9 +54,9 @@ pub fn verify(body: &Body, signature: Signature) -> Result<(), String> {
 fn has_right_shape(inst: &Inst) -> bool {
     let count = inst.args.len();
     let arguments_fit = match &inst.op {
-        Op::Unary(_) | Op::Load { .. } | Op::Acquire | Op::Release => count == 1,
-        Op::Select | Op::Step { .. } | Op::Store(Size::Double) => count == 3,
-        Op::Binary(_) | Op::MulWide | Op::DivRem { .. } | Op::Store(_) | Op::Dma { .. } => {
+        Op::Unary(_) | Op::Load { .. } | Op::Acquire | Op::Release | Op::LockBit => count == 1,
+        Op::Select | Op::Step { .. } | Op::Store(Size::Double, _) => count == 3,
+        Op::Binary(_) | Op::MulWide | Op::DivRem { .. } | Op::Store(..) | Op::Dma { .. } => {
             count == 2
         }
         Op::Compare(_) | Op::AddWide | Op::SubWide => count == 2 || count == 4,

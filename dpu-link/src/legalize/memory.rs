@@ -4,7 +4,7 @@
 use dpu_isa::Size;
 
 use super::{Int, Legalizer, Refusal};
-use crate::ir::{BinaryOp, Op, Operand};
+use crate::ir::{Access, BinaryOp, Op, Operand};
 
 #[derive(Clone, Copy, PartialEq, Eq)]
 pub enum Transfer {
@@ -36,30 +36,36 @@ impl Legalizer<'_> {
         Operand::Local(locals.bytes - 4)
     }
 
-    fn load_piece(&mut self, address: Operand, (offset, size): (u32, Size), volatile: bool) -> Int {
+    fn load_piece(&mut self, address: Operand, (offset, size): (u32, Size), access: Access) -> Int {
         let address = self.b.binary(BinaryOp::Add, address, offset);
         Int {
             bits: 8 * size.bytes(),
-            words: self.b.emit(Op::Load { size, signed: false, volatile }, &[address]),
+            words: self.b.emit(Op::Load { size, signed: false, access }, &[address]),
         }
     }
 
-    fn store_piece(&mut self, address: Operand, (offset, size): (u32, Size), value: &Int) {
+    fn store_piece(
+        &mut self,
+        address: Operand,
+        (offset, size): (u32, Size),
+        value: &Int,
+        access: Access,
+    ) {
         let address = self.b.binary(BinaryOp::Add, address, offset);
-        self.b.emit(Op::Store(size), &[&[address], &value.words[..]].concat());
+        self.b.emit(Op::Store(size, access), &[&[address], &value.words[..]].concat());
     }
 
-    pub fn load(&mut self, address: Operand, bits: u32, align: u32, volatile: bool) -> Int {
+    pub fn load(&mut self, address: Operand, bits: u32, align: u32, access: Access) -> Int {
         let pieces = pieces(bits.div_ceil(8), self.alignment(address, align));
-        let parts: Vec<_> = pieces.map(|piece| self.load_piece(address, piece, volatile)).collect();
+        let parts: Vec<_> = pieces.map(|piece| self.load_piece(address, piece, access)).collect();
         let whole = self.concatenate(&parts);
         self.resize(&whole, bits, false)
     }
 
-    pub fn store(&mut self, address: Operand, value: &Int, align: u32) {
+    pub fn store(&mut self, address: Operand, value: &Int, align: u32, access: Access) {
         for (offset, size) in pieces(value.bits.div_ceil(8), self.alignment(address, align)) {
             let part = self.extract(value, 8 * offset, 8 * size.bytes());
-            self.store_piece(address, (offset, size), &part);
+            self.store_piece(address, (offset, size), &part, access);
         }
     }
 
@@ -108,9 +114,14 @@ impl Legalizer<'_> {
             return;
         };
         for batch in pieces.chunks(if transfer == Transfer::Copy { 1 } else { usize::MAX }) {
-            let parts: Vec<_> =
-                batch.iter().map(|&piece| self.load_piece(from.0, piece, false)).collect();
-            batch.iter().zip(&parts).for_each(|(&piece, part)| self.store_piece(to.0, piece, part));
+            let parts: Vec<_> = batch
+                .iter()
+                .map(|&piece| self.load_piece(from.0, piece, Access::default()))
+                .collect();
+            batch
+                .iter()
+                .zip(&parts)
+                .for_each(|(&piece, part)| self.store_piece(to.0, piece, part, Access::default()));
         }
     }
 
@@ -125,7 +136,7 @@ impl Legalizer<'_> {
         });
         for (offset, size) in pieces {
             let value = self.truncated(8 * size.bytes(), &[word, word]);
-            self.store_piece(to.0, (offset, size), &value);
+            self.store_piece(to.0, (offset, size), &value, Access::default());
         }
     }
 }

@@ -53,7 +53,7 @@ impl Legalizer<'_> {
             let product = self
                 .call_library(routine, &[a.clone(), b.clone(), Int::word(flag)], &[128])
                 .remove(0);
-            let wrapped = self.load(flag, 32, 4, false);
+            let wrapped = self.load(flag, 32, 4, crate::ir::Access::default());
             return (product, self.b.compare(Comparison::Ne, wrapped.low(), 0));
         }
         let (wide_a, wide_b) = (self.widen(a, signed), self.widen(b, signed));

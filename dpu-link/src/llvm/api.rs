@@ -120,6 +120,8 @@ functions! {
     GetFCmpPredicate(Ref) -> c_int;
     GetAtomicRMWBinOp(Ref) -> c_int;
     GetOrdering(Ref) -> c_int;
+    GetCmpXchgSuccessOrdering(Ref) -> c_int;
+    GetCmpXchgFailureOrdering(Ref) -> c_int;
     GetVolatile(Ref) -> Bool;
     GetIsDisjoint(Ref) -> Bool;
     GetAllocatedType(Ref) -> Ref;

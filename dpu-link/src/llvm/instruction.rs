@@ -30,6 +30,12 @@ impl<'m> BasicBlock<'m> {
     }
 }
 
+#[derive(Clone, Copy, Default)]
+pub struct Ordering {
+    pub acquires: bool,
+    pub releases: bool,
+}
+
 #[derive(Clone, Copy)]
 pub struct Instruction<'m>(Value<'m>);
 
@@ -107,9 +113,26 @@ impl<'m> Instruction<'m> {
         unsafe { call!(GetAtomicRMWBinOp(self.raw(&[AtomicRmw]))) }.into()
     }
 
-    pub fn is_atomic(self) -> bool {
+    /// What a memory access orders, if it is atomic.
+    pub fn ordering(self) -> Option<Ordering> {
+        const NOT_ATOMIC: i32 = 0;
+        const ACQUIRE: i32 = 4;
+        const RELEASE: i32 = 5;
         // SAFETY: the operation is checked.
-        unsafe { call!(GetOrdering(self.raw(&[Load, Store]))) != 0 }
+        let [success, failure] = unsafe {
+            if self.opcode() == AtomicCmpXchg {
+                let raw = self.raw(&[AtomicCmpXchg]);
+                [call!(GetCmpXchgSuccessOrdering(raw)), call!(GetCmpXchgFailureOrdering(raw))]
+            } else {
+                [call!(GetOrdering(self.raw(&[Load, Store, AtomicRmw]))), NOT_ATOMIC]
+            }
+        };
+        // The numbers above these two are the orderings that do both.
+        let acquires = |ordering| ordering == ACQUIRE || ordering > RELEASE;
+        (success != NOT_ATOMIC).then(|| Ordering {
+            acquires: acquires(success) || acquires(failure),
+            releases: success >= RELEASE,
+        })
     }
 
     pub fn is_volatile(self) -> bool {

@@ -197,6 +197,12 @@ impl<'m> Value<'m> {
         .is_null()
     }
 
+    pub fn param_has_attribute(self, param: u32, name: &str) -> bool {
+        // SAFETY: the kind is checked, and an index that has no attributes gives null.
+        !unsafe { call!(GetEnumAttributeAtIndex(self.function(), param + 1, attribute_kind(name))) }
+            .is_null()
+    }
+
     /// Adds an attribute that has no value.
     pub fn add_attribute(self, name: &str) {
         // SAFETY: the kind is checked, and the attribute is made in the function's context.

@@ -78,7 +78,7 @@ impl Demanded {
                 }
                 _ => ALL,
             },
-            Op::Store(size) if index > 0 => low_mask(8 * size.bytes()),
+            Op::Store(size, _) if index > 0 => low_mask(8 * size.bytes()),
             _ => ALL,
         }
     }
@@ -128,7 +128,6 @@ fn trim_instruction(
     wanted: &[u32],
     extension: Option<u32>,
 ) -> Option<Operands> {
-    let load = |size, signed| Op::Load { size, signed, volatile: false };
     Some(match (op, args, wanted) {
         (Op::Binary(And), &[x, Operand::Const(mask)], [wanted]) if wanted & !mask == 0 => {
             smallvec![x]
@@ -144,14 +143,16 @@ fn trim_instruction(
             results.resize(count, Operand::ZERO);
             results
         }
-        (Op::Load { size: Size::Double, volatile: false, .. }, &[address], [0, _] | [_, 0]) => {
+        (&Op::Load { size: Size::Double, access, .. }, &[address], [0, _] | [_, 0])
+            if access.is_plain() =>
+        {
             let address = b.binary(Add, address, if wanted[0] == 0 { 4 } else { 0 });
-            smallvec![b.emit(load(Size::Word, false), &[address])[0]; 2]
+            smallvec![b.emit(Op::Load { size: Size::Word, signed: false, access }, &[address])[0]; 2]
         }
-        (&Op::Load { size, signed: false, volatile: false }, _, &[wanted])
+        (&Op::Load { size, signed: false, access }, _, &[wanted])
             if extension == Some(low_mask(8 * size.bytes())) && Some(wanted) <= extension =>
         {
-            b.emit(load(size, true), args)
+            b.emit(Op::Load { size, signed: true, access }, args)
         }
         _ => return None,
     })

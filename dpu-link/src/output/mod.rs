@@ -3,12 +3,12 @@
 mod boot;
 mod dwarf;
 mod elf;
+mod metadata;
 mod stacks;
 mod symbols;
 mod text;
 
 use dpu_isa::executable::abi;
-use dpu_isa::executable::metadata::Metadata;
 
 use self::elf::{Contents, Section};
 pub use self::stacks::StackRequest;
@@ -36,11 +36,9 @@ pub fn write(
     let text = Text::new(compiler, &boot::source(program, placement, &stacks))?;
     let image = |region: &Region| placement.image(program, region, &text.starts);
     let mut data = image(&placement.data);
-    stacks.write_tables(&placement.system, &mut data);
+    stacks.write_tables(placement, &mut data);
 
-    let mut metadata = Metadata::default();
-    metadata.panics.clone_from(&text.panics);
-    metadata.stack = stacks.description.clone();
+    let metadata = metadata::collect(program, placement, &text, &stacks)?;
 
     let loaded = |name, region: &Region| {
         Section::new(name, region.addresses.start, Contents::Loaded(image(region)))

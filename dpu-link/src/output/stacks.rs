@@ -6,13 +6,13 @@ use dpu_isa::executable::metadata::Stack;
 
 use crate::compile::Compiler;
 use crate::error::Result;
-use crate::place::{Placement, System};
+use crate::place::Placement;
 use crate::room::Shortage;
 
 /// What each tasklet gets in a program that may recurse.
 #[derive(Clone, Copy)]
 pub struct StackRequest {
-    /// `None` asks for all that is left of WRAM.
+    /// `None` asks for all that is left of WRAM, or for half of that beside a heap.
     pub bytes: Option<u32>,
     /// At least this much more than its calls need without recursion.
     pub spare: u32,
@@ -23,6 +23,7 @@ pub struct Stacks {
     /// How far above its stack's base a tasklet's stack pointer starts.
     pub start_offset: u32,
     pub description: Stack,
+    wram_end: u32,
 }
 
 impl Stacks {
@@ -39,10 +40,15 @@ impl Stacks {
         description.recursive = compiler.graph.has_recursion();
         description.deepest_chain = compiler.deepest_chain(compiler.entry);
 
+        let has_heap = placement.free_wram.is_some();
         let wanted = match request.bytes {
             _ if !description.recursive => 0,
             Some(bytes) => u64::from(bytes).next_multiple_of(align.into()),
-            None => u64::from(capacity.saturating_sub(start) / tasklets / align * align),
+            None => {
+                let fixed = if has_heap { start_offset } else { 0 };
+                let spare = (capacity.saturating_sub(start) / tasklets).saturating_sub(fixed);
+                u64::from((fixed + if has_heap { spare / 2 } else { spare }) / align * align)
+            }
         };
         let spare = if description.recursive { request.spare.next_multiple_of(align) } else { 0 };
         let bytes = wanted.max((start_offset + spare).into());
@@ -55,14 +61,19 @@ impl Stacks {
                 .into());
         }
         description.bytes = bytes as u32;
-        Ok(Self { addresses: start..end as u32, start_offset, description })
+        Ok(Self { addresses: start..end as u32, start_offset, description, wram_end: capacity })
     }
 
-    /// Fills the stack table and the limits in the image of WRAM.
-    pub fn write_tables(&self, system: &System, wram: &mut [u8]) {
+    /// Fills the stack table, the limits and the bounds of what is left in the image of WRAM.
+    pub fn write_tables(&self, placement: &Placement, wram: &mut [u8]) {
+        let system = &placement.system;
         let mut write = |address: u32, word: u32| {
             wram[address as usize..][..4].copy_from_slice(&word.to_le_bytes())
         };
+        if let Some(bounds) = placement.free_wram {
+            write(bounds, self.addresses.end);
+            write(bounds + 4, self.wram_end);
+        }
         for tasklet in 0..system.tasklets {
             let (size, entry) = (self.description.bytes, system.stack_table + 8 * tasklet);
             let base = self.addresses.start + tasklet * size;

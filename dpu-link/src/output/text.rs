@@ -2,7 +2,7 @@
 
 use cranelift_entity::SecondaryMap;
 use dpu_isa::executable::abi::{self, fault_code};
-use dpu_isa::executable::metadata::PanicSite;
+use dpu_isa::executable::metadata::{AtomicAccess, PanicSite};
 use dpu_isa::{Instruction, Pc};
 
 use crate::compile::{Compiler, assemble_own};
@@ -22,6 +22,7 @@ pub struct Text {
     /// The instruction index of each function.
     pub starts: SecondaryMap<FuncId, u32>,
     pub panics: Vec<PanicSite>,
+    pub atomics: Vec<AtomicAccess>,
 }
 
 /// The ELF address of an instruction.
@@ -69,9 +70,10 @@ impl Text {
                     .map_err(|problem| function.bug(problem))?;
             }
             for line in &code.lines {
-                let instructions = text.resolve(id, code, line).map_err(|problem| {
-                    program.unsupported(id, line.source, format!("it has {problem}"))
-                })?;
+                let instructions =
+                    text.resolve(id, code, line, program.has_fences).map_err(|problem| {
+                        program.unsupported(id, line.source, format!("it has {problem}"))
+                    })?;
                 text.push(&instructions).map_err(|problem| function.bug(problem))?;
             }
         }
@@ -97,10 +99,21 @@ impl Text {
         function: FuncId,
         code: &Code,
         line: &Line,
+        has_fences: bool,
     ) -> Result<Vec<Instruction>, String> {
         let here = self.len();
         Ok(vec![match line.item {
             Item::Plain(instruction) => instruction,
+            Item::Atomic { instruction, orders } => {
+                let (orders, loads) =
+                    (orders || has_fences, matches!(instruction, Instruction::Load { .. }));
+                self.atomics.push(AtomicAccess::new(
+                    here as u16,
+                    orders && loads,
+                    orders && !loads,
+                ));
+                instruction
+            }
             Item::Linked(instruction, target) => {
                 let index = match target {
                     Target::Ahead(distance) => here + distance,

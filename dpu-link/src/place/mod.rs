@@ -18,6 +18,9 @@ use crate::room::Shortage;
 /// The vendor's tools expect an entry for each of 24 tasklets.
 pub const STACK_TABLE_BYTES: u32 = 24 * 8;
 
+/// As a lock's word, this is a free lock that is at home at no aligned address.
+const NEW_LOCK_ADDRESS: u32 = 2;
+
 /// The addresses of the linker's own variables, at the start of WRAM.
 #[derive(Clone, Copy, Debug)]
 pub struct System {
@@ -50,6 +53,8 @@ pub struct Region {
 pub struct Placement {
     pub system: System,
     pub addresses: SecondaryMap<DataId, u32>,
+    /// Where the program expects the bounds of the WRAM that is left, if it does.
+    pub free_wram: Option<u32>,
     pub data: Region,
     pub host: Region,
     pub mram_noinit: Region,
@@ -165,8 +170,13 @@ pub fn place(
     placer.region_at(mram.addresses.end, 8, Space::MramEnd);
 
     let bits = chip.usable_atomic_bits();
-    let atomic_bits = placer.region_at(abi::ATOMIC_BASE + bits.start, 1, Space::AtomicBits);
-    let needed = placer.next - u64::from(atomic_bits.addresses.start);
+    let first_bit = abi::ATOMIC_BASE + bits.start;
+    placer.next = first_bit.into();
+    program.lock_bits.iter().for_each(|&id| placer.addresses[id] = placer.reserve(1, 1));
+    let mut atomic_bits = placer.region(first_bit, 1, |data| data.space == Space::AtomicBits);
+    atomic_bits.statics.extend(&program.lock_bits);
+    placer.region_at(NEW_LOCK_ADDRESS, 1, Space::NewLock);
+    let needed = atomic_bits.addresses.len() as u64;
     if let Some(shortage) = Shortage::new("the atomic bits", "bits", needed, bits.len() as u32) {
         return Err(shortage.with_statics(program, atomic_bits.statics).into());
     }
@@ -190,6 +200,11 @@ pub fn place(
     let addresses = placer.addresses;
     let placement = Placement {
         system,
+        free_wram: program
+            .provided
+            .free_wram
+            .filter(|id| data.statics.contains(id))
+            .map(|id| addresses[id]),
         addresses,
         data,
         host,

@@ -222,7 +222,12 @@ mod tests {
         for index in 0..count {
             let pair = [function.new_temporary(), function.new_temporary()];
             push(
-                MachineOp::Load { size: Size::Double, signed: false, offset: 8 * index },
+                MachineOp::Load {
+                    size: Size::Double,
+                    signed: false,
+                    offset: 8 * index,
+                    sharing: Default::default(),
+                },
                 &pair,
                 &[Src::Fixed(Source::ZERO)],
             );

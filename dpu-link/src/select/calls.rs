@@ -7,7 +7,7 @@ use dpu_isa::{Constant, Size, Source};
 use super::Selector;
 use crate::convention::{REGISTER_WORDS, reg};
 use crate::inline_asm::{InlineAsm, Input};
-use crate::ir::{Inst, Op, Operand, Value};
+use crate::ir::{Inst, Op, Operand, Sharing, Value};
 use crate::machine::{MachineOp, Src, VReg};
 
 /// The base for a table with a word per tasklet.
@@ -29,7 +29,12 @@ impl Selector<'_> {
         for (index, &word) in words.iter().enumerate().skip(REGISTER_WORDS) {
             let offset = self.around.system.overflow_word(index) as i32;
             self.push(
-                MachineOp::Load { size: Size::Word, signed: false, offset },
+                MachineOp::Load {
+                    size: Size::Word,
+                    signed: false,
+                    offset,
+                    sharing: Sharing::Plain,
+                },
                 &[word],
                 &[PER_TASKLET],
             );
@@ -41,7 +46,11 @@ impl Selector<'_> {
         for (index, &word) in words.iter().enumerate().skip(REGISTER_WORDS) {
             let (value, offset) =
                 (self.register(word), self.around.system.overflow_word(index) as i32);
-            self.push(MachineOp::Store { size: Size::Word, offset }, &[], &[PER_TASKLET, value]);
+            self.push(
+                MachineOp::Store { size: Size::Word, offset, sharing: Sharing::Plain },
+                &[],
+                &[PER_TASKLET, value],
+            );
         }
         let registers = word_registers(words.len());
         let mut copies: Vec<_> =

@@ -4,7 +4,7 @@ use dpu_isa::{BitOp, Reg, Size, Source};
 
 use super::Selector;
 use super::operands::fits;
-use crate::ir::{BinaryOp, Operand};
+use crate::ir::{BinaryOp, Operand, Sharing};
 use crate::machine::{MachineOp, Src, VReg};
 
 const OFFSET_BITS: u32 = 24;
@@ -59,9 +59,16 @@ impl Selector<'_> {
         Some((Src::Reg(self.frame_indices[value]?), offset))
     }
 
-    pub(super) fn load(&mut self, size: Size, signed: bool, results: &[VReg], address: Operand) {
+    pub(super) fn load(
+        &mut self,
+        size: Size,
+        signed: bool,
+        sharing: Sharing,
+        results: &[VReg],
+        address: Operand,
+    ) {
         let (base, offset) = self.address(address, OFFSET_BITS);
-        let op = MachineOp::Load { size, signed, offset };
+        let op = MachineOp::Load { size, signed, offset, sharing };
         if size == Size::Double {
             let pair = [self.function.new_temporary(), self.function.new_temporary()];
             self.push(op, &pair, &[base]);
@@ -71,7 +78,13 @@ impl Selector<'_> {
         }
     }
 
-    pub(super) fn store(&mut self, size: Size, address: Operand, value: &[Operand]) {
+    pub(super) fn store(
+        &mut self,
+        size: Size,
+        sharing: Sharing,
+        address: Operand,
+        value: &[Operand],
+    ) {
         let (base, offset) = self.address(address, OFFSET_BITS);
         let short = match (size, value) {
             _ if !fits(offset, SHORT_OFFSET_BITS) => None,
@@ -85,7 +98,7 @@ impl Selector<'_> {
             }
             _ => None,
         };
-        let op = MachineOp::Store { size, offset };
+        let op = MachineOp::Store { size, offset, sharing };
         match (short.filter(|&short| fits(short, 16)), value) {
             (Some(short), _) => self.push(op, &[], &[base, Src::Imm(short)]),
             (None, &[low, high]) => {

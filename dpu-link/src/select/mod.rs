@@ -95,7 +95,7 @@ impl Selector<'_> {
         }
         for inst in &data.insts {
             inst.results.iter().for_each(|&result| self.address_uses[result] = (Some(block), 0));
-            if let (Op::Load { .. } | Op::Store(_), Some(&Operand::Value(address))) =
+            if let (Op::Load { .. } | Op::Store(..), Some(&Operand::Value(address))) =
                 (&inst.op, inst.args.first())
             {
                 self.address_uses[address].1 += 1;
@@ -130,8 +130,10 @@ impl Selector<'_> {
                 );
                 self.copy_out(&results, &pair);
             }
-            Op::Load { size, signed, .. } => self.load(size, signed, &results, args[0]),
-            Op::Store(size) => self.store(size, args[0], &args[1..]),
+            Op::Load { size, signed, access } => {
+                self.load(size, signed, access.sharing, &results, args[0])
+            }
+            Op::Store(size, access) => self.store(size, access.sharing, args[0], &args[1..]),
             Op::Dma { op, length } => {
                 let uses = [self.any_register(args[0]), self.register(args[1])];
                 self.push(MachineOp::Dma { op, length }, &[], &uses);
@@ -140,7 +142,7 @@ impl Selector<'_> {
             Op::Release => self.atomic_bit(dpu_isa::BitOp::Release, args[0]),
             Op::Call(_) | Op::CallIndirect => self.call(inst, &results),
             Op::Asm(ref asm) => self.inline_asm(asm, &results, args),
-            Op::Select | Op::MulWide | Op::DivRem { .. } => {
+            Op::Select | Op::LockBit | Op::MulWide | Op::DivRem { .. } => {
                 unreachable!("the optimiser expands `{inst}`")
             }
         }

@@ -2,6 +2,7 @@
 
 mod barrier;
 mod mutex;
+mod raw_lock;
 
 pub use barrier::{Barrier, BarrierWaitResult};
 pub use mutex::{Mutex, MutexGuard};

@@ -6,21 +6,21 @@ use core::{
     cell::UnsafeCell,
     fmt,
     marker::PhantomData,
-    num::NonZeroU32,
     ops::{Deref, DerefMut},
-    sync::atomic::{AtomicU32, Ordering},
 };
 
-use super::own_bit;
-
-const NOBODY: u32 = 0;
+use super::raw_lock::{Held, RawLock};
 
 /// A value that one tasklet at a time can use.
 ///
-/// Waiting tasklets sleep, take no slots, and get the lock in turn. Locking twice from one tasklet
-/// is a deadlock. There is no poisoning, because a panic halts the DPU.
+/// Waiting tasklets spin, in no order, so hold it briefly. Locking twice from one tasklet is a
+/// deadlock. There is no poisoning, because a panic halts the DPU.
 ///
-/// ```no_run
+/// The linker gives the mutexes in statics one of the hardware's locks each, as long as those last.
+/// Locking and unlocking one by name is then two instructions. There can be any number of others,
+/// anywhere; they take a few more.
+///
+/// ```
 /// use dpu_rt::Mutex;
 ///
 /// static TOTAL: Mutex<u32> = Mutex::new(0);
@@ -31,11 +31,7 @@ const NOBODY: u32 = 0;
 /// assert_eq!(*total, 2);
 /// ```
 pub struct Mutex<T: ?Sized> {
-    /// A bit for the holder, and one for each tasklet that has stopped to wait, or is about to.
-    ///
-    /// An atomic operation holds one of the few atomic bits only while it updates this word, so
-    /// there can be any number of mutexes, and they can move.
-    contenders: AtomicU32,
+    lock: RawLock,
     value: UnsafeCell<T>,
 }
 
@@ -46,7 +42,7 @@ impl<T> Mutex<T> {
     /// A free mutex that holds `value`.
     #[inline]
     pub const fn new(value: T) -> Self {
-        Self { contenders: AtomicU32::new(NOBODY), value: UnsafeCell::new(value) }
+        Self { lock: RawLock::new(), value: UnsafeCell::new(value) }
     }
 
     /// Takes the value out.
@@ -58,26 +54,15 @@ impl<T> Mutex<T> {
 
 impl<T: ?Sized> Mutex<T> {
     /// Waits until the mutex is free, and holds it until the guard is dropped.
-    #[inline]
+    #[inline(always)]
     pub fn lock(&self) -> MutexGuard<'_, T> {
-        if self.contenders.fetch_or(own_bit(), Ordering::Acquire) != NOBODY {
-            // SAFETY: this tasklet waits here and nowhere else, so only the holder wakes it, and
-            // thereby makes it the holder.
-            unsafe { dpu_sys::stop() };
-        }
-        MutexGuard { mutex: self, not_send: PhantomData }
+        MutexGuard { mutex: self, held: self.lock.lock(), not_send: PhantomData }
     }
 
     /// Locks the mutex if it is free.
-    #[inline]
+    #[inline(always)]
     pub fn try_lock(&self) -> Option<MutexGuard<'_, T>> {
-        // Polling with a load leaves the atomic bit free for the holder, who needs it to unlock.
-        let was_free = self.contenders.load(Ordering::Relaxed) == NOBODY
-            && self
-                .contenders
-                .compare_exchange(NOBODY, own_bit(), Ordering::Acquire, Ordering::Relaxed)
-                .is_ok();
-        was_free.then(|| MutexGuard { mutex: self, not_send: PhantomData })
+        Some(MutexGuard { mutex: self, held: self.lock.try_lock()?, not_send: PhantomData })
     }
 
     /// The value, which needs no lock while nobody else can reach the mutex.
@@ -103,6 +88,7 @@ impl<T: ?Sized> fmt::Debug for Mutex<T> {
 #[must_use = "dropping the guard unlocks the mutex at once"]
 pub struct MutexGuard<'a, T: ?Sized> {
     mutex: &'a Mutex<T>,
+    held: Held,
     not_send: PhantomData<*mut ()>,
 }
 
@@ -128,27 +114,11 @@ impl<T: ?Sized> DerefMut for MutexGuard<'_, T> {
 }
 
 impl<T: ?Sized> Drop for MutexGuard<'_, T> {
-    #[inline]
+    #[inline(always)]
     fn drop(&mut self) {
-        // A guard is not `Send`, so this is the tasklet that locked.
-        let waiting = self.mutex.contenders.fetch_xor(own_bit(), Ordering::Release) ^ own_bit();
-        if let Some(waiting) = NonZeroU32::new(waiting) {
-            // SAFETY: their bits keep newcomers out, so nobody else hands this mutex on.
-            unsafe { hand_on(waiting) };
-        }
+        // SAFETY: this guard holds the lock, which it has borrowed ever since.
+        unsafe { self.mutex.lock.unlock(self.held) }
     }
-}
-
-/// Wakes the next waiting tasklet below this one, going round, so that none waits for ever.
-///
-/// # Safety
-///
-/// All of `waiting` are at or on their way to the `stop` in `lock`, and wait for this tasklet.
-#[inline(never)]
-unsafe fn hand_on(waiting: NonZeroU32) {
-    let below = NonZeroU32::new(waiting.get() & own_bit().wrapping_sub(1));
-    // SAFETY: it is one of `waiting`.
-    unsafe { dpu_sys::resume(below.unwrap_or(waiting).ilog2()) };
 }
 
 impl<T: fmt::Debug + ?Sized> fmt::Debug for MutexGuard<'_, T> {

@@ -1,5 +1,7 @@
 //! `core::sync::atomic` works across all the tasklets of a chip.
 
+use dpu_isa::Instruction;
+
 use crate::kernel::Kernel;
 
 const ROUNDS: u32 = 25;
@@ -62,4 +64,22 @@ fn every_operation_at_every_width() {
         assert_eq!([guarded, pointer], [ROUNDS * tasklets; 2]);
         assert!(unprotected < ROUNDS * tasklets, "the tasklets never contended");
     }
+}
+
+#[test]
+fn atomic_accesses_are_marked_with_their_orderings() {
+    let kernel = Kernel::new("atomics");
+    let (metadata, code) = (kernel.metadata(), kernel.code());
+    for access in &metadata.atomics {
+        match code[usize::from(access.pc)] {
+            Instruction::Load { .. } => assert!(!access.releases),
+            Instruction::Store { .. } => assert!(!access.acquires),
+            other => panic!("`{other}` is marked as an atomic access"),
+        }
+    }
+    assert!(metadata.atomics.iter().any(|access| access.acquires));
+    assert!(metadata.atomics.iter().any(|access| access.releases));
+    let bits = kernel.program.chip().usable_atomic_bits();
+    assert!(bits.contains(&metadata.atomics_bit.unwrap().into()));
+    assert_eq!(Kernel::new("empty_1").metadata().atomics, []);
 }

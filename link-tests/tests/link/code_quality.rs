@@ -87,3 +87,11 @@ fn the_base_of_mram_folds_away() {
     assert_eq!(counts, [1, 0, 0], "{function}");
     assert_within(&function, 4);
 }
+
+#[test]
+fn a_lock_that_is_named_has_a_constant_bit() {
+    let function = function("locked");
+    let counts = ["acquire", "release"].map(|mnemonic| count(&function.code, mnemonic));
+    assert_eq!(counts, [1, 1], "{function}");
+    assert_within(&function, 3);
+}

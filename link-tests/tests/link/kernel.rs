@@ -104,9 +104,12 @@ impl Kernel {
         }
     }
 
+    pub fn metadata(&self) -> Metadata {
+        Metadata::parse(self.program.executable().section(abi::METADATA_SECTION).unwrap()).unwrap()
+    }
+
     pub fn stack(&self) -> Stack {
-        let section = self.program.executable().section(abi::METADATA_SECTION).unwrap();
-        Metadata::parse(section).unwrap().stack
+        self.metadata().stack
     }
 
     pub fn code(&self) -> Vec<Instruction> {

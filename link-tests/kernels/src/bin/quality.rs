@@ -12,6 +12,8 @@ static TABLE: [u32; 16];
 #[mram]
 static LARGE: [u64; 1 << 16];
 
+static TOTAL: Mutex<u32> = Mutex::new(0);
+
 #[entry]
 fn main() {
     let (mut words, mut pairs) = ([1; 8], [2; 2]);
@@ -26,6 +28,19 @@ fn main() {
     count_down(black_box(11));
     add_wide(black_box(&mut pairs));
     fetch(black_box(&mut DmaBuf::zeroed()), black_box(12));
+    locked(black_box(13));
+    locked_by_reference(black_box(&TOTAL));
+}
+
+#[inline(never)]
+fn locked(value: u32) {
+    *TOTAL.lock() = value;
+}
+
+#[inline(never)]
+fn locked_by_reference(mutex: &Mutex<u32>) {
+    *mutex.lock() += 1;
+    *mutex.try_lock().unwrap() += 1;
 }
 
 #[inline(never)]
