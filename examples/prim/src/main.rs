@@ -1,0 +1,108 @@
+//! The command line of the suite.
+
+use std::{
+    fs,
+    io::{self, Write},
+    path::{Path, PathBuf},
+    process::ExitCode,
+};
+
+use anyhow::{Context, Result};
+use clap::{Args, Parser, Subcommand};
+use prim::{
+    BENCHMARKS, Benchmark, Setup,
+    report::{self, Row},
+};
+
+/// Runs the 16 PrIM benchmarks on simulated DPUs, checks each answer against the CPU's, and prints
+/// what they cost.
+#[derive(Parser)]
+#[command(args_conflicts_with_subcommands = true)]
+struct Cli {
+    #[command(subcommand)]
+    command: Option<Command>,
+    #[command(flatten)]
+    comparison: Comparison,
+}
+
+#[derive(Args)]
+struct Comparison {
+    /// Also runs the vendor-compiled kernels in this copy of 852866031/prim-benchmarks-insight.
+    #[arg(long, value_name = "DIR")]
+    vendor: Option<PathBuf>,
+    /// Runs only these kernels.
+    #[arg(long, value_delimiter = ',', value_parser = Benchmark::named, value_name = "KERNEL,...")]
+    only: Vec<Benchmark>,
+    /// Prints a list of JSON objects instead of the table.
+    #[arg(long)]
+    json: bool,
+    /// Writes a chart of the comparison.
+    #[arg(long, value_name = "FILE.svg", requires = "vendor")]
+    chart: Option<PathBuf>,
+    /// Replaces the table of results in this page.
+    #[arg(long, value_name = "FILE.md", requires = "vendor")]
+    page: Option<PathBuf>,
+    #[command(flatten)]
+    setup: Setup,
+}
+
+#[derive(Subcommand)]
+enum Command {
+    /// Runs one host program, and prints the cost of each launch.
+    Run {
+        #[arg(value_parser = Benchmark::named)]
+        kernel: Benchmark,
+        /// Runs the vendor-compiled kernel in this folder instead of ours.
+        #[arg(long, value_name = "DIR")]
+        vendor: Option<PathBuf>,
+        #[command(flatten)]
+        setup: Setup,
+    },
+}
+
+fn run_one(kernel: Benchmark, vendor: Option<&Path>, setup: &Setup) -> Result<String> {
+    let measurement = match vendor {
+        Some(repository) => kernel.vendors(setup, repository)?,
+        None => kernel.ours(setup)?,
+    };
+    let size = report::size(&kernel.size(setup)?);
+    let launches: String = measurement.launches.iter().map(|cost| format!("  {cost}\n")).collect();
+    Ok(format!("{} of size {size}: the answer equals the CPU's\n{launches}", kernel.name))
+}
+
+fn compare(options: &Comparison) -> Result<String> {
+    let kernels = if options.only.is_empty() { &BENCHMARKS[..] } else { &options.only };
+    let measure = |kernel| Row::measure(kernel, &options.setup, options.vendor.as_deref());
+    let rows: Vec<Row> = kernels.iter().map(measure).collect::<Result<_>>()?;
+    let write = |path: &Path, text: String| {
+        fs::write(path, text).with_context(|| format!("cannot write {}", path.display()))
+    };
+    if let Some(path) = &options.chart {
+        write(path, report::chart(&rows))?;
+    }
+    if let Some(path) = &options.page {
+        let context = || format!("cannot update {}", path.display());
+        let page = fs::read_to_string(path).with_context(context)?;
+        write(path, report::replace_table(&page, &rows).with_context(context)?)?;
+    }
+    Ok(if options.json {
+        serde_json::to_string_pretty(&rows)? + "\n"
+    } else {
+        report::table(&rows)
+    })
+}
+
+fn main() -> ExitCode {
+    let cli = Cli::parse();
+    let text = match &cli.command {
+        Some(Command::Run { kernel, vendor, setup }) => run_one(*kernel, vendor.as_deref(), setup),
+        None => compare(&cli.comparison),
+    };
+    match text.and_then(|text| Ok(io::stdout().write_all(text.as_bytes())?)) {
+        Ok(()) => ExitCode::SUCCESS,
+        Err(error) => {
+            eprintln!("error: {error:#}");
+            ExitCode::FAILURE
+        }
+    }
+}

@@ -1,0 +1,92 @@
+//! BFS: breadth-first search, top down, with a launch for each level.
+
+use std::collections::VecDeque;
+
+use anyhow::Result;
+use fastrand::Rng;
+
+use crate::{Problem, Traffic, Values, elements};
+
+/// A directed graph in compressed rows, and the nodes from which the search starts.
+pub struct Bfs {
+    /// Where each node's neighbours start, and where those of the last end.
+    pub(crate) offsets: Vec<u32>,
+    pub(crate) neighbours: Vec<u32>,
+    pub(crate) sources: Vec<usize>,
+}
+
+/// Nodes whose numbers differ only in this bit are twins. PrIM's kernel cannot tell them apart.
+pub(crate) const TWIN: usize = 32;
+
+/// The neighbours of each node in a network with a few hubs, in which every edge also runs back.
+/// Each edge has a copy between the twins of its ends, so that twins have equal levels.
+fn social_network(nodes: usize, edges: usize, rng: &mut Rng) -> Vec<Vec<u32>> {
+    let mut lists = vec![Vec::new(); nodes];
+    for _ in 0..edges / 4 {
+        let popular = (rng.f64().powi(3) * nodes as f64) as usize;
+        let any = rng.usize(..nodes);
+        for (a, b) in [(popular, any), (popular ^ TWIN, any ^ TWIN)] {
+            if a < nodes && b < nodes {
+                lists[a].push(b as u32);
+                lists[b].push(a as u32);
+            }
+        }
+    }
+    lists
+}
+
+impl Problem for Bfs {
+    const NAME: &str = "BFS";
+    const SIZE: &[(&str, usize)] = &[("nodes", 16384), ("edges a node", 10)];
+    /// A node's level: 1 for a source, and 0 if it cannot be reached.
+    type Element = u32;
+
+    fn generate(size: &[usize], values: Values, rng: &mut Rng) -> Result<Self> {
+        let (nodes, edges) = (size[0], elements(size)?);
+        let mut random =
+            || (0..rng.usize(..=2 * size[1])).map(|_| rng.u32(..nodes as u32)).collect();
+        let (lists, mut sources) = match values {
+            Values::Prim => (social_network(nodes, edges, rng), vec![0, TWIN]),
+            Values::Random => ((0..nodes).map(|_| random()).collect(), vec![nodes / 2]),
+        };
+        sources.retain(|&source| source < nodes);
+        let mut offsets = vec![0];
+        let mut neighbours = Vec::new();
+        for list in lists {
+            neighbours.extend(list);
+            offsets.push(neighbours.len() as u32);
+        }
+        Ok(Self { offsets, neighbours, sources })
+    }
+
+    fn on_cpu(&self) -> Vec<u32> {
+        let mut levels = vec![0; self.nodes()];
+        let mut queue: VecDeque<_> = self.sources.iter().map(|&source| (source, 1)).collect();
+        while let Some((node, level)) = queue.pop_front() {
+            if levels[node] == 0 {
+                levels[node] = level;
+                queue.extend(self.neighbours_of(node).iter().map(|&to| (to as usize, level + 1)));
+            }
+        }
+        levels
+    }
+
+    /// Each reached node's offset, neighbours and level, and two frontiers in each launch.
+    fn traffic(&self, levels: &[u32]) -> Traffic {
+        let reached = || (0..self.nodes()).filter(|&node| levels[node] > 0);
+        let edges: usize = reached().map(|node| size_of_val(self.neighbours_of(node))).sum();
+        let launches = levels.iter().max().map_or(0, |&level| level as usize);
+        let both_ways = reached().count() * size_of::<u32>() + launches * self.nodes().div_ceil(8);
+        Traffic { read: both_ways + edges, written: both_ways }
+    }
+}
+
+impl Bfs {
+    pub(crate) fn nodes(&self) -> usize {
+        self.offsets.len() - 1
+    }
+
+    fn neighbours_of(&self, node: usize) -> &[u32] {
+        &self.neighbours[self.offsets[node] as usize..self.offsets[node + 1] as usize]
+    }
+}

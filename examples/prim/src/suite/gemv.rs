@@ -1,0 +1,38 @@
+//! GEMV: a dense matrix times a vector.
+
+use anyhow::Result;
+use fastrand::Rng;
+
+use crate::{Problem, Traffic, Values, elements};
+
+/// A matrix, row after row, and a vector with an element for each of its columns.
+pub struct Gemv {
+    pub(crate) rows: usize,
+    pub(crate) matrix: Vec<u32>,
+    pub(crate) vector: Vec<u32>,
+}
+
+impl Problem for Gemv {
+    const NAME: &str = "GEMV";
+    const SIZE: &[(&str, usize)] = &[("rows", 512), ("columns", 1024)];
+    type Element = u32;
+
+    fn generate(size: &[usize], values: Values, rng: &mut Rng) -> Result<Self> {
+        let most = if values == Values::Prim { 49 } else { u32::MAX };
+        let mut array = |len| (0..len).map(|_| rng.u32(..=most)).collect();
+        Ok(Self { rows: size[0], matrix: array(elements(size)?), vector: array(size[1]) })
+    }
+
+    fn on_cpu(&self) -> Vec<u32> {
+        let product = |row: usize| {
+            let pairs = self.matrix[row * self.vector.len()..].iter().zip(&self.vector);
+            pairs.fold(0_u32, |sum, (a, x)| sum.wrapping_add(a.wrapping_mul(*x)))
+        };
+        (0..self.rows).map(product).collect()
+    }
+
+    fn traffic(&self, product: &[u32]) -> Traffic {
+        let read = size_of_val(&*self.matrix) + size_of_val(&*self.vector);
+        Traffic { read, written: size_of_val(product) }
+    }
+}

@@ -1,0 +1,28 @@
+//! RED: the sum of an array.
+
+use anyhow::Result;
+use fastrand::Rng;
+
+use crate::{Problem, Traffic, Values};
+
+/// The array.
+pub struct Red(pub(crate) Vec<i64>);
+
+impl Problem for Red {
+    const NAME: &str = "RED";
+    const SIZE: &[(&str, usize)] = &[("elements", 1 << 20)];
+    type Element = i64;
+
+    fn generate(size: &[usize], values: Values, rng: &mut Rng) -> Result<Self> {
+        let range = if values == Values::Prim { 0..=i32::MAX.into() } else { i64::MIN..=i64::MAX };
+        Ok(Self((0..size[0]).map(|_| rng.i64(range.clone())).collect()))
+    }
+
+    fn on_cpu(&self) -> Vec<i64> {
+        vec![self.0.iter().copied().fold(0, i64::wrapping_add)]
+    }
+
+    fn traffic(&self, _: &[i64]) -> Traffic {
+        Traffic { read: size_of_val(&*self.0), written: 0 }
+    }
+}

@@ -1,0 +1,73 @@
+//! TS: the window of a time series that is nearest to a query, by z-normalised distance.
+
+use anyhow::{Result, ensure};
+use fastrand::Rng;
+
+use crate::{Problem, Traffic, Values};
+
+/// A series, a query, and the statistics that the host computes for both.
+pub struct Ts {
+    pub(crate) series: Vec<i32>,
+    /// The mean of each window.
+    pub(crate) means: Vec<i32>,
+    /// The standard deviation of each window.
+    pub(crate) deviations: Vec<i32>,
+    pub(crate) query: Vec<i32>,
+    pub(crate) query_mean: i32,
+    pub(crate) query_deviation: i32,
+}
+
+/// A window and its distance from the query. The least is the nearest, and of those the first.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
+pub struct Match {
+    pub(crate) distance: i32,
+    pub(crate) window: usize,
+}
+
+/// The mean and the standard deviation, as integers. The latter divides, so it is at least 1.
+fn statistics(window: &[i32]) -> (i32, i32) {
+    let average = |term: fn(f64) -> f64| {
+        window.iter().map(|&sample| term(sample.into())).sum::<f64>() / window.len() as f64
+    };
+    let mean = average(|sample| sample);
+    let variance = average(|sample| sample * sample) - mean * mean;
+    (mean as i32, (variance.sqrt() as i32).max(1))
+}
+
+impl Problem for Ts {
+    const NAME: &str = "TS";
+    const SIZE: &[(&str, usize)] = &[("windows", 3840), ("samples in the query", 256)];
+    type Element = Match;
+
+    fn generate(size: &[usize], values: Values, rng: &mut Rng) -> Result<Self> {
+        let (windows, len) = (size[0], size[1]);
+        ensure!(len > 0, "the query needs at least one sample");
+        let mut sample = |index: usize| match values {
+            Values::Prim => (index % 127) as i32,
+            Values::Random => rng.i32(-1000..=1000),
+        };
+        let series: Vec<i32> = (0..windows + len - 1).map(&mut sample).collect();
+        let query: Vec<i32> = (0..len).map(|index| sample(index + 100)).collect();
+        let (means, deviations) = series.windows(len).map(statistics).unzip();
+        let (query_mean, query_deviation) = statistics(&query);
+        Ok(Self { series, means, deviations, query, query_mean, query_deviation })
+    }
+
+    fn on_cpu(&self) -> Vec<Match> {
+        let len = self.query.len() as i32;
+        let distance = |(window, samples): (usize, &[i32])| {
+            let pairs = samples.iter().zip(&self.query);
+            let dot = pairs.fold(0_i32, |sum, (s, q)| sum.wrapping_add(s.wrapping_mul(*q)));
+            let centre = len.wrapping_mul(self.query_mean).wrapping_mul(self.means[window]);
+            let scale = self.deviations[window] * self.query_deviation;
+            let distance = len.wrapping_sub(dot.wrapping_sub(centre) / scale).wrapping_mul(2);
+            Match { distance, window }
+        };
+        self.series.windows(self.query.len()).enumerate().map(distance).min().into_iter().collect()
+    }
+
+    fn traffic(&self, _: &[Match]) -> Traffic {
+        let arrays = [&self.series, &self.means, &self.deviations, &self.query];
+        Traffic { read: arrays.map(|array| size_of_val(&**array)).iter().sum(), written: 0 }
+    }
+}
