@@ -128,6 +128,7 @@ fn run<P: Vendor>(size: &[usize], setup: &Setup, vendor: Option<&Path>) -> Resul
         Some(repository) => Program::from_file(repository.join(P::NAME).join("bin").join(P::FILE))?,
         None => anyhow::bail!("give --vendor"),
     };
+    ensure!(!setup.check, "the host library has no checkers yet");
     let mut dpus = DpuSet::new(&program, setup.dpus)?;
     let problem = P::generate(size, setup.values, &mut Rng::with_seed(1))?;
     let solution = problem.on_vendor(&mut dpus)?;
