@@ -1,28 +1,21 @@
 //! Transfers of any length and alignment, made of those that DMA can do.
 //!
-//! DMA moves whole 8-byte *words*. The linker pads MRAM variables to words, so the word around an
-//! element always belongs to that element's variable.
+//! Every MRAM address here is that of elements in a view, and so aligned for their type or to 8.
 
 #![expect(unsafe_code, reason = "DMA takes raw addresses")]
 
-use core::mem::MaybeUninit;
+use core::{mem::MaybeUninit, slice};
 
-use dpu_sys::{
-    MramAddress,
-    chip::{DMA_ALIGN as WORD, DMA_MAX_BYTES},
-    ldma, sdma,
+use dpu_sys::{MramAddress, chip::DMA_MAX_BYTES, ldma, sdma};
+
+use super::{
+    split::{
+        BOUNCE_BYTES, Route, Step, WORD, is_one_dma, is_within_word, padded, skew, skew_of,
+        word_start,
+    },
+    word_lock,
 };
-
 use crate::Plain;
-
-/// The stack buffer through which misaligned data passes. Copying out of it takes far longer than
-/// filling it, so a larger one would gain little.
-const BOUNCE_BYTES: usize = 64;
-
-dpu_sys::atomic_bit! {
-    /// Held while part of a word is replaced, so that writers of its other parts lose nothing.
-    static PARTIAL_WORD_LOCK
-}
 
 /// A value that DMA can reach.
 #[repr(C, align(8))]
@@ -30,23 +23,96 @@ pub struct Aligned<T>(pub T);
 
 type Bounce = MaybeUninit<Aligned<[u8; BOUNCE_BYTES]>>;
 
+/// Room for the words around a `T`, which lies in them as it does in MRAM.
+#[repr(C, align(8))]
+pub struct Window<T>(MaybeUninit<T>, MaybeUninit<[u8; WORD]>);
+
+impl<T: Plain> Window<T> {
+    #[inline(always)]
+    pub const fn new() -> Self {
+        Self(MaybeUninit::uninit(), MaybeUninit::uninit())
+    }
+
+    /// The size of the words around the `T` at `address`.
+    #[inline(always)]
+    pub fn bytes(address: MramAddress) -> usize {
+        if is_within_word::<T>() { WORD } else { padded(skew_of::<T>(address) + size_of::<T>()) }
+    }
+
+    /// Where the `T` at `address` belongs. The place is aligned.
+    #[inline(always)]
+    pub fn value(&mut self, address: MramAddress) -> *mut T {
+        self.words().wrapping_add(skew_of::<T>(address)).cast()
+    }
+
+    /// Reads the words, and returns the value in them.
+    ///
+    /// # Safety
+    ///
+    /// `address` is that of a `T`.
+    #[inline(always)]
+    pub unsafe fn load(&mut self, address: MramAddress) -> T {
+        let (start, bytes) = (Self::start(address), Self::bytes(address));
+        // SAFETY: the words fit in the window, and any bytes are a valid `T`.
+        unsafe {
+            if Self::IS_ONE_DMA {
+                ldma(self.words(), start, bytes);
+            } else {
+                read_words(start, self.words(), bytes);
+            }
+            self.value(address).read()
+        }
+    }
+
+    /// Puts `value` in the words, and writes them back.
+    ///
+    /// # Safety
+    ///
+    /// The caller holds their locks, and has since it called `load` with this address.
+    #[inline(always)]
+    pub unsafe fn store(&mut self, address: MramAddress, value: T) {
+        let (start, bytes) = (Self::start(address), Self::bytes(address));
+        // SAFETY: `load` initialised the words, and nobody has changed the neighbours in them.
+        unsafe {
+            self.value(address).write(value);
+            if Self::IS_ONE_DMA {
+                sdma(self.words(), start, bytes);
+            } else {
+                write_words(start, self.words(), bytes);
+            }
+        }
+    }
+
+    const IS_ONE_DMA: bool = size_of::<T>() != 0 && size_of::<Self>() <= DMA_MAX_BYTES;
+
+    #[inline(always)]
+    fn start(address: MramAddress) -> MramAddress {
+        if align_of::<T>() >= WORD { address } else { word_start(address) }
+    }
+
+    #[inline(always)]
+    fn words(&mut self) -> *mut u8 {
+        (&raw mut *self).cast()
+    }
+}
+
+/// A small value is cheaper to copy than to move in several steps. A large one would take its room
+/// on the stack twice.
+const fn is_small<T>() -> bool {
+    size_of::<T>() != 0 && size_of::<T>() <= BOUNCE_BYTES
+}
+
 /// # Safety
 ///
-/// `from` is the address of a `T` in an MRAM variable.
+/// `from` is the address of a `T`.
 #[inline(always)]
 pub unsafe fn read_one<T: Plain>(from: MramAddress) -> T {
-    if const { size_of::<T>() == align_of::<T>() && size_of::<T>() <= WORD } {
-        let mut word = MaybeUninit::<Aligned<[u8; WORD]>>::uninit();
-        let word = word.as_mut_ptr().cast::<u8>();
-        // SAFETY: a value aligned to its size lies within one word, at a multiple of that size.
-        unsafe {
-            ldma(word, word_start(from), WORD);
-            word.add(skew(from)).cast::<T>().read()
-        }
-    } else {
-        let mut value = MaybeUninit::<Aligned<T>>::uninit();
-        // SAFETY: `value` has room for a `T`, and the transfer fills it.
-        unsafe {
+    // SAFETY: either way there is room for a `T`, and the transfer fills it.
+    unsafe {
+        if const { is_small::<T>() } {
+            Window::new().load(from)
+        } else {
+            let mut value = MaybeUninit::<Aligned<T>>::uninit();
             read(from, value.as_mut_ptr().cast::<T>(), 1);
             value.assume_init().0
         }
@@ -55,96 +121,120 @@ pub unsafe fn read_one<T: Plain>(from: MramAddress) -> T {
 
 /// # Safety
 ///
-/// `into` is the address of a `T` in an MRAM variable.
+/// `into` is the address of a `T`.
 #[inline(always)]
 pub unsafe fn write_one<T: Plain>(into: MramAddress, value: T) {
-    // SAFETY: the contracts are the same.
-    unsafe { write(into, core::slice::from_ref(&Aligned(value).0)) }
+    // SAFETY: the window is stored under the lock that it was loaded under, or else only the value
+    // in it is read.
+    unsafe {
+        if const { is_within_word::<T>() && size_of::<T>() < WORD } {
+            let mut window = Window::<T>::new();
+            word_lock::with_word(into, || {
+                window.load(into);
+                window.store(into, value);
+            });
+        } else if const { is_small::<T>() } {
+            let mut window = Window::<T>::new();
+            let place = window.value(into);
+            place.write(value);
+            write(into, slice::from_raw_parts(place, 1));
+        } else {
+            write(into, slice::from_ref(&Aligned(value).0));
+        }
+    }
 }
 
 /// # Safety
 ///
-/// `from` is the address of `count` elements in an MRAM variable, and `into` is valid for as many.
+/// `from` is the address of `count` elements, and `into` is valid for as many.
 #[inline(always)]
 pub unsafe fn read<T: Plain>(from: MramAddress, into: *mut T, count: usize) {
     let (into, bytes) = (into.cast::<u8>(), count * size_of::<T>());
-    // SAFETY: each function gets the alignment that it needs, and any bytes are valid `T`s.
+    // SAFETY: the contracts are the same, and any bytes are valid `T`s.
     unsafe {
         if is_one_dma::<T>(from, into.addr(), bytes) {
             ldma(into, from, bytes);
-        } else if const { align_of::<T>() >= size_of::<u32>() } {
-            read_in_steps::<u32>(from, into, bytes);
         } else {
-            read_in_steps::<u8>(from, into, bytes);
+            read_by_call::<T>(from, into, bytes);
         }
     }
 }
 
 /// # Safety
 ///
-/// `into` is the address of `from.len()` elements in an MRAM variable.
+/// `into` is the address of `from.len()` elements.
 #[inline(always)]
 pub unsafe fn write<T: Plain>(into: MramAddress, from: &[T]) {
     let (from, bytes) = (from.as_ptr().cast::<u8>(), size_of_val(from));
-    // SAFETY: each function gets the alignment that it needs, and `T` has no padding to read.
+    // SAFETY: the contracts are the same, and `T` has no padding to read.
     unsafe {
         if is_one_dma::<T>(into, from.addr(), bytes) {
             sdma(from, into, bytes);
-        } else if const { align_of::<T>() >= size_of::<u32>() } {
-            write_in_steps::<u32>(into, from, bytes);
         } else {
-            write_in_steps::<u8>(into, from, bytes);
+            write_by_call::<T>(into, from, bytes);
         }
-    }
-}
-
-/// Folds to a constant wherever the compiler knows the length and the low address bits.
-#[inline(always)]
-fn is_one_dma<T>(mram: MramAddress, wram: usize, bytes: usize) -> bool {
-    let is_aligned =
-        align_of::<T>() >= WORD || (mram.offset() as usize | wram | bytes).is_multiple_of(WORD);
-    is_aligned && (WORD..=DMA_MAX_BYTES).contains(&bytes)
-}
-
-/// The part of a transfer that one DMA moves.
-#[derive(Clone, Copy, Debug)]
-struct Step {
-    route: Route,
-    bytes: usize,
-}
-
-#[derive(Clone, Copy, Debug, PartialEq)]
-enum Route {
-    /// Whole words, straight to or from the caller's memory.
-    Direct,
-    /// Whole words, through the bounce buffer because the caller's memory is misaligned.
-    Bounced,
-    /// Part of one word, through the bounce buffer.
-    Partial,
-}
-
-impl Step {
-    #[inline(always)]
-    fn first(mram: MramAddress, wram: usize, bytes: usize) -> Self {
-        let whole_words = bytes - bytes % WORD;
-        if skew(mram) != 0 || whole_words == 0 {
-            Self { route: Route::Partial, bytes: bytes.min(WORD - skew(mram)) }
-        } else if wram.is_multiple_of(WORD) {
-            Self { route: Route::Direct, bytes: whole_words.min(DMA_MAX_BYTES) }
-        } else {
-            Self { route: Route::Bounced, bytes: whole_words.min(BOUNCE_BYTES) }
-        }
-    }
-
-    #[inline(always)]
-    fn dma_bytes(self) -> usize {
-        if self.route == Route::Partial { WORD } else { self.bytes }
     }
 }
 
 /// # Safety
 ///
-/// As for [`read`], and both addresses and `bytes` are multiples of the size of `Unit`.
+/// Both sides are valid for `bytes`. All three are multiples of `T`'s alignment or of 8.
+#[inline(always)]
+pub unsafe fn read_by_call<T>(from: MramAddress, into: *mut u8, bytes: usize) {
+    // SAFETY: each function gets the alignment that it needs.
+    unsafe {
+        match const { align_of::<T>() } {
+            WORD.. => read_words(from, into, bytes),
+            4 => read_in_steps::<u32>(from, into, bytes),
+            _ => read_in_steps::<u8>(from, into, bytes),
+        }
+    }
+}
+
+/// # Safety
+///
+/// As for [`read_by_call`].
+#[inline(always)]
+pub unsafe fn write_by_call<T>(into: MramAddress, from: *const u8, bytes: usize) {
+    // SAFETY: each function gets the alignment that it needs.
+    unsafe {
+        match const { align_of::<T>() } {
+            WORD.. => write_words(into, from, bytes),
+            4 => write_in_steps::<u32>(into, from, bytes),
+            _ => write_in_steps::<u8>(into, from, bytes),
+        }
+    }
+}
+
+/// # Safety
+///
+/// Both sides are valid for `bytes`. All three are multiples of 8.
+#[inline(never)]
+pub unsafe fn read_words(mut from: MramAddress, mut into: *mut u8, mut bytes: usize) {
+    while bytes != 0 {
+        let step = bytes.min(DMA_MAX_BYTES);
+        // SAFETY: the step is whole words within the transfer.
+        unsafe { ldma(into, from, step) };
+        (from, into, bytes) = (from.byte_add(step), into.wrapping_add(step), bytes - step);
+    }
+}
+
+/// # Safety
+///
+/// As for [`read_words`].
+#[inline(never)]
+unsafe fn write_words(mut into: MramAddress, mut from: *const u8, mut bytes: usize) {
+    while bytes != 0 {
+        let step = bytes.min(DMA_MAX_BYTES);
+        // SAFETY: the step is whole words within the transfer.
+        unsafe { sdma(from, into, step) };
+        (into, from, bytes) = (into.byte_add(step), from.wrapping_add(step), bytes - step);
+    }
+}
+
+/// # Safety
+///
+/// Both sides are valid for `bytes`. All three are multiples of the size of `Unit`.
 #[inline(never)]
 unsafe fn read_in_steps<Unit>(mut from: MramAddress, mut into: *mut u8, mut bytes: usize) {
     let mut bounce = Bounce::uninit();
@@ -168,7 +258,7 @@ unsafe fn read_in_steps<Unit>(mut from: MramAddress, mut into: *mut u8, mut byte
 
 /// # Safety
 ///
-/// As for [`write`], and both addresses and `bytes` are multiples of the size of `Unit`.
+/// As for [`read_in_steps`].
 #[inline(never)]
 unsafe fn write_in_steps<Unit>(mut into: MramAddress, mut from: *const u8, mut bytes: usize) {
     let mut bounce = Bounce::uninit();
@@ -176,20 +266,19 @@ unsafe fn write_in_steps<Unit>(mut into: MramAddress, mut from: *const u8, mut b
     while bytes != 0 {
         let step = Step::first(into, from.addr(), bytes);
         // SAFETY: a step stays within the transfer, and unless it is direct, within `bounce`. The
-        // lock is released only where it was taken.
+        // rest of a partial word is written back under the lock that it was read under.
         unsafe {
-            if step.route == Route::Direct {
-                sdma(from, into, step.bytes);
-            } else {
-                if step.route == Route::Partial {
-                    PARTIAL_WORD_LOCK.acquire();
+            match step.route {
+                Route::Direct => sdma(from, into, step.bytes),
+                Route::Bounced => {
+                    copy::<Unit>(from, bounce, step.bytes);
+                    sdma(bounce, into, step.bytes);
+                }
+                Route::Partial => word_lock::with_word(into, || {
                     ldma(bounce, word_start(into), WORD);
-                }
-                copy::<Unit>(from, bounce.add(skew(into)), step.bytes);
-                sdma(bounce, word_start(into), step.dma_bytes());
-                if step.route == Route::Partial {
-                    PARTIAL_WORD_LOCK.release();
-                }
+                    copy::<Unit>(from, bounce.add(skew(into)), step.bytes);
+                    sdma(bounce, word_start(into), WORD);
+                }),
             }
             from = from.add(step.bytes);
         }
@@ -212,57 +301,6 @@ unsafe fn copy<Unit>(from: *const u8, into: *mut u8, mut bytes: usize) {
         }
         if bytes == 0 {
             return;
-        }
-    }
-}
-
-/// How far `address` is into its word.
-#[inline(always)]
-fn skew(address: MramAddress) -> usize {
-    address.offset() as usize % WORD
-}
-
-#[inline(always)]
-fn word_start(address: MramAddress) -> MramAddress {
-    MramAddress::new(address.offset() & !(WORD as u32 - 1))
-}
-
-#[cfg(test)]
-mod tests {
-    use proptest::{prelude::*, test_runner::RngSeed};
-
-    use super::*;
-
-    proptest! {
-        #![proptest_config(ProptestConfig {
-            rng_seed: RngSeed::Fixed(1),
-            failure_persistence: None,
-            ..ProptestConfig::default()
-        })]
-
-        #[test]
-        fn steps_are_legal_and_cover_the_transfer(
-            start in 0..32u32,
-            wram_start in 0..32usize,
-            total in prop_oneof![1..40usize, 1..10_000usize],
-        ) {
-            let (mut done, mut partial_steps) = (0, 0);
-            while done < total {
-                let (mram, wram) = (MramAddress::new(start).byte_add(done), wram_start + done);
-                let step = Step::first(mram, wram, total - done);
-                prop_assert!((1..=total - done).contains(&step.bytes));
-                prop_assert!(skew(mram) + step.bytes <= step.dma_bytes());
-                if step.route == Route::Direct {
-                    prop_assert!(is_one_dma::<u8>(mram, wram, step.bytes));
-                } else {
-                    prop_assert!(is_one_dma::<u8>(word_start(mram), 0, step.dma_bytes()));
-                    prop_assert!(step.dma_bytes() <= BOUNCE_BYTES);
-                }
-                prop_assert_eq!(step.route == Route::Partial, step.bytes < WORD);
-                partial_steps += usize::from(step.route == Route::Partial);
-                done += step.bytes;
-            }
-            prop_assert!(partial_steps <= 2);
         }
     }
 }
