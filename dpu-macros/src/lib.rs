@@ -29,6 +29,12 @@ pub fn mram(options: TokenStream, item: TokenStream) -> TokenStream {
     variable::expand(Memory::Mram, options.into(), item.into()).into()
 }
 
+/// The static keeps its type, and gets a second one for the elements.
+#[proc_macro_attribute]
+pub fn fifo(options: TokenStream, item: TokenStream) -> TokenStream {
+    variable::expand(Memory::Fifo, options.into(), item.into()).into()
+}
+
 /// Implements `Plain` for a `repr(C)` struct of plain fields that has no padding.
 #[proc_macro_derive(Plain)]
 pub fn derive_plain(item: TokenStream) -> TokenStream {

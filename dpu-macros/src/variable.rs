@@ -1,4 +1,4 @@
-//! `#[host]` and `#[mram]`.
+//! `#[host]`, `#[mram]` and `#[fifo]`.
 
 use proc_macro2::{Span, TokenStream};
 use quote::{quote, quote_spanned};
@@ -16,6 +16,8 @@ use crate::options;
 pub enum Memory {
     Wram,
     Mram,
+    /// A ring in WRAM.
+    Fifo,
 }
 
 impl Memory {
@@ -23,6 +25,7 @@ impl Memory {
         match self {
             Self::Wram => "host",
             Self::Mram => "mram",
+            Self::Fifo => "fifo",
         }
     }
 }
@@ -46,9 +49,18 @@ pub fn expand(memory: Memory, options: TokenStream, item: TokenStream) -> TokenS
     };
     let mut output = TokenStream::new();
     if let Some(token) = variable.mutability {
-        let message =
-            format!("a `#[{}]` variable is written with `set`; remove `mut`", memory.attribute());
+        let message = match memory {
+            Memory::Fifo => "a FIFO is used through a shared reference; remove `mut`".into(),
+            _ => format!(
+                "a `#[{}]` variable is written with `set`; remove `mut`",
+                memory.attribute()
+            ),
+        };
         output.extend(Error::new_spanned(token, message).into_compile_error());
+    }
+    if let (Memory::Fifo, Some(value)) = (memory, &variable.initialiser) {
+        let message = "a FIFO starts empty; remove the initialiser";
+        output.extend(Error::new_spanned(value, message).into_compile_error());
     }
     let symbol = symbol(memory, options, &variable.name).unwrap_or_else(|error| {
         output.extend(error.into_compile_error());
@@ -136,8 +148,27 @@ impl Variable {
                     };
                 }
             }
+            Memory::Fifo => {
+                // The vendor's host library looks for the slots under this name.
+                let slots_name = format!("__dpu_var___{symbol}_data");
+                quote_spanned! {at_type=>
+                    #[used]
+                    #[unsafe(export_name = #export_name)]
+                    #[unsafe(link_section = ".dpu_host")]
+                    #visibility static #name: #ty = {
+                        #[unsafe(export_name = #slots_name)]
+                        #[unsafe(link_section = ".dpu_host")]
+                        static __DPU_SLOTS: <#ty as ::dpu_rt::__private::Fifo>::Slots =
+                            <#ty as ::dpu_rt::__private::Fifo>::SLOTS;
+                        <#ty>::__over(&__DPU_SLOTS)
+                    };
+                }
+            }
         };
-        let description = quote_spanned!(at_type=> <#ty as ::dpu_rt::Plain>::TYPE);
+        let description = match memory {
+            Memory::Fifo => quote_spanned!(at_type=> <#ty as ::dpu_rt::__private::Fifo>::TYPE),
+            _ => quote_spanned!(at_type=> <#ty as ::dpu_rt::Plain>::TYPE),
+        };
         quote! {
             #(#attributes)* #declaration
             ::dpu_rt::__private::record_type!(#symbol, #description);

@@ -28,7 +28,9 @@
 //! | Share a small value with the host | [`#[host]`](macro@host), [`Host`] |
 //! | Keep large data | [`#[mram]`](macro@mram), [`Mram`], [`DmaBuf`] |
 //! | Put a struct in either | [`Plain`](trait@Plain) |
-//! | Work together | [`Mutex`], [`Barrier`] |
+//! | Work together | [`Mutex`], [`Barrier`], and the rest of [`sync`] |
+//! | Talk to the host during a launch | [`#[fifo]`](macro@fifo), [`mod@fifo`] |
+//! | Count cycles and time sections | [`counter`] |
 //! | Log | [`println!`], [`trace!`], [`debug!`], [`info!`], [`warn!`], [`error!`] |
 //! | Compute with floats | [`Float`] |
 //!
@@ -45,14 +47,16 @@
 extern crate std;
 
 mod bounds;
+pub mod counter;
 mod dma_buf;
+pub mod fifo;
 mod float;
 mod host_variable;
 mod log;
 pub mod mram;
 #[cfg(target_os = "dpurte")]
 mod panic;
-mod sync;
+pub mod sync;
 mod tasklet;
 
 pub use defmt_lite::{Format, debug, error, info, println, trace, warn};
@@ -83,6 +87,13 @@ pub use dpu_macros::Plain;
 /// Both are constant expressions of type `usize`.
 ///
 pub use dpu_macros::entry;
+/// Declares an [`InputFifo`](fifo::InputFifo) or an [`OutputFifo`](fifo::OutputFifo), as in
+/// `#[fifo] static JOBS: InputFifo<u32, 8>;`.
+///
+/// The elements are [plain data](trait@Plain), and the capacity is a power of two up to 1024. The
+/// symbol is the static's name, or that of `#[fifo(name = "symbol")]`.
+///
+pub use dpu_macros::fifo;
 /// Puts a static in WRAM where the host can read and write it. See [`Host`].
 ///
 /// The symbol is the static's name, or that of `#[host(name = "symbol")]`. Without an initialiser
@@ -97,16 +108,19 @@ pub use dpu_macros::host;
 pub use dpu_macros::mram;
 pub use dpu_sys::{self as sys, Plain};
 pub use float::Float;
+pub use heapless;
 pub use host_variable::Host;
 pub use mram::Mram;
-pub use sync::{Barrier, BarrierWaitResult, Mutex, MutexGuard};
-pub use tasklet::Tasklet;
+pub use sync::{Barrier, Mutex};
+pub use tasklet::{Tasklet, halt};
 
 /// What nearly every kernel uses.
 pub mod prelude {
     pub use crate::{
-        Barrier, DmaBuf, Float as _, Host, Mram, Mutex, Plain, Tasklet, debug, entry, error, host,
-        info, mram, println, trace, warn,
+        Barrier, DmaBuf, Float as _, Host, Mram, Mutex, Plain, Tasklet, debug, entry, error, fifo,
+        host, info, mram, println,
+        sync::{barrier, barrier_then},
+        trace, warn,
     };
 }
 
@@ -116,6 +130,7 @@ pub mod __private {
     pub use dpu_sys::{data, record_type};
 
     pub use crate::{
+        fifo::ring::Fifo,
         host_variable::{host, host_zeroed},
         mram::storage::{MramStorage, mram_storage, mram_uninit},
         tasklet::{stack_bytes, tasklet, tasklet_count},

@@ -6,11 +6,6 @@ use core::marker::PhantomData;
 
 use dpu_sys::chip::{MAX_TASKLETS, WRAM_BYTES};
 
-unsafe extern "C" {
-    /// Defined by `#[entry]`, and a constant once the program is linked.
-    safe static __dpu_tasklets: u32;
-}
-
 /// The hardware thread that runs this code, as [`#[entry]`](crate::entry) passes it.
 ///
 /// There is one for each tasklet and launch. It cannot be copied, sent to another tasklet or kept
@@ -22,18 +17,48 @@ impl Tasklet<'_> {
     /// This tasklet's index, from 0 to below [`count`](Self::count).
     #[inline(always)]
     pub fn id(&self) -> usize {
-        let id = dpu_sys::id() as usize;
-        // SAFETY: the boot code starts no more tasklets than that. Saying so removes the bounds
-        // checks from arrays that have an element for each.
-        unsafe { core::hint::assert_unchecked(id < self.count()) };
-        id
+        id()
     }
 
     /// How many tasklets run the kernel.
     #[inline(always)]
     pub fn count(&self) -> usize {
+        count()
+    }
+}
+
+/// The running tasklet's index.
+#[inline(always)]
+pub(crate) fn id() -> usize {
+    let id = dpu_sys::id() as usize;
+    // SAFETY: the boot code starts no more tasklets than that. Saying so removes the bounds checks
+    // from arrays that have an element for each.
+    unsafe { core::hint::assert_unchecked(id < count()) };
+    id
+}
+
+/// How many tasklets run the kernel.
+#[inline(always)]
+pub(crate) fn count() -> usize {
+    #[cfg(target_os = "dpurte")]
+    {
+        unsafe extern "C" {
+            /// Defined by `#[entry]`, and a constant once the program is linked.
+            safe static __dpu_tasklets: u32;
+        }
         __dpu_tasklets as usize
     }
+    #[cfg(not(target_os = "dpurte"))]
+    panic!("tasklets run only on a DPU")
+}
+
+/// Halts the whole DPU with the fault that the vendor's `halt` and `abort` raise.
+///
+/// A `panic!` costs no more and can say why. To end only one tasklet, return from the entry
+/// function.
+#[inline(always)]
+pub fn halt() -> ! {
+    dpu_sys::fault::<4>()
 }
 
 /// The argument of the entry function.

@@ -10,6 +10,8 @@ pub const IRAM_INSTRUCTIONS: usize = if V1B { 3968 } else { 4096 };
 pub const WRAM_BYTES: usize = if V1B { 63488 } else { 65536 };
 /// The size of MRAM.
 pub const MRAM_BYTES: usize = 64 << 20;
+/// The clock rate that the chip is sold with, in cycles per second.
+pub const NOMINAL_CLOCK_HZ: u32 = if V1B { 400_000_000 } else { 350_000_000 };
 /// The atomic bits that a program may use.
 pub const ATOMIC_BITS: usize = if V1B { 64 } else { 56 };
 /// Both addresses of a DMA transfer, and its length, are multiples of this.

@@ -51,7 +51,10 @@ pub fn time() -> u32 {
 /// `time_cfg`: reads the counter as [`time`] does, and configures it.
 ///
 /// Bit 0 of `configuration` resets the count. Bits 2 and 1 choose what to count: 0 the same as
-/// before, 1 cycles, 2 instructions, 3 nothing.
+/// before, 1 cycles, 2 instructions, 3 nothing. v1B also has the operands 14 to count both, and
+/// 10 and 12 to halt both and show cycles or instructions.
+///
+/// All tasklets share the counter, so this spoils the measurements of `dpu_rt::counter`.
 #[inline(always)]
 pub fn time_cfg(configuration: u32) -> u32 {
     on_dpu!([configuration] {

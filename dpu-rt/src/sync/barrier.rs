@@ -1,21 +1,70 @@
-//! A meeting point.
+//! Meeting points.
 
-#![expect(unsafe_code, reason = "stop and resume must be paired")]
+#![expect(unsafe_code, reason = "the last to arrive wakes the others")]
 
-use core::cell::UnsafeCell;
+use core::fmt;
 
-use super::own_bit;
-use crate::tasklet::tasklet_count;
+use super::{Mutex, sleep};
+use crate::tasklet::{self, tasklet_count};
 
-dpu_sys::atomic_bit! {
-    /// Guards the sleepers of every barrier. Nobody waits while holding it.
-    static LOCK
+/// Sleeps until every tasklet of the kernel has called this. It can be called again at once.
+///
+/// What any tasklet wrote before the barrier, all can read after it.
+///
+/// ```no_run
+/// if dpu_rt::sync::barrier().is_leader() {
+///     // Exactly one tasklet comes here, while the others go on.
+/// }
+/// ```
+#[inline(always)]
+pub fn barrier() -> BarrierWaitResult {
+    BarrierWaitResult { is_leader: barrier_then(|| ()).is_some() }
+}
+
+/// As [`barrier`], but the last tasklet to arrive runs `leader` before any goes on, and gets its
+/// result. That saves the second barrier around a step that one tasklet does for all.
+#[inline(always)]
+pub fn barrier_then<R>(leader: impl FnOnce() -> R) -> Option<R> {
+    static ALL_TASKLETS: FullBarrier = FullBarrier::new();
+    ALL_TASKLETS.wait_then(leader)
+}
+
+/// A barrier for all tasklets, which need not record who sleeps.
+pub(super) struct FullBarrier {
+    sleepers: Mutex<usize>,
+}
+
+impl FullBarrier {
+    pub const fn new() -> Self {
+        Self { sleepers: Mutex::new(0) }
+    }
+
+    #[inline(always)]
+    pub fn wait_then<R>(&self, leader: impl FnOnce() -> R) -> Option<R> {
+        if tasklet::count() == 1 {
+            return Some(leader());
+        }
+        let mut sleepers = self.sleepers.lock();
+        let arrived = sleepers.wrapping_add(1);
+        if arrived != tasklet::count() {
+            *sleepers = arrived;
+            // SAFETY: the count is this tasklet's record.
+            unsafe { sleep::unlock_and_sleep(sleepers) };
+            return None;
+        }
+        *sleepers = 0;
+        drop(sleepers);
+        let result = leader();
+        // SAFETY: a sleeper cannot arrive twice, so the count stood for each of the others.
+        unsafe { sleep::wake_all_others() };
+        Some(result)
+    }
 }
 
 /// Holds tasklets until a given number have arrived. It can be used again at once.
 ///
-/// A waiting tasklet sleeps and takes no slots. What any of them wrote before the barrier, all can
-/// read after it.
+/// What any of them wrote before the barrier, all can read after it. For all of a kernel's
+/// tasklets, [`barrier`] needs no count and is a little quicker.
 ///
 /// ```no_run
 /// use dpu_rt::prelude::*;
@@ -26,16 +75,13 @@ dpu_sys::atomic_bit! {
 ///     // Exactly one of the 16 comes here.
 /// }
 /// ```
-#[derive(Debug)]
 pub struct Barrier {
-    /// How many sleep before the last one arrives.
-    others: u32,
-    /// A bit for each tasklet that has stopped, or is about to.
-    sleepers: UnsafeCell<u32>,
+    /// The [`sleep::own_bit`] of each sleeper, and in the low byte how many have yet to arrive.
+    state: Mutex<u32>,
+    count: u32,
 }
 
-// SAFETY: `sleepers` is accessed only under `LOCK`.
-unsafe impl Sync for Barrier {}
+const MISSING: u32 = 0xFF;
 
 impl Barrier {
     /// A barrier for any `count` tasklets.
@@ -46,38 +92,53 @@ impl Barrier {
     #[inline]
     #[track_caller]
     pub const fn new(count: usize) -> Self {
-        Self { others: tasklet_count(count) - 1, sleepers: UnsafeCell::new(0) }
+        let count = tasklet_count(count);
+        Self { state: Mutex::new(count), count }
     }
 
     /// Sleeps until `count` tasklets have called this.
+    #[inline(always)]
     pub fn wait(&self) -> BarrierWaitResult {
-        let me = own_bit();
-        LOCK.acquire();
-        // SAFETY: this tasklet holds the lock.
-        let (mut sleepers, is_leader) = unsafe {
-            let sleepers = self.sleepers.get().read();
-            let is_leader = sleepers.count_ones() == self.others;
-            self.sleepers.get().write(if is_leader { 0 } else { sleepers | me });
-            LOCK.release();
-            (sleepers, is_leader)
-        };
-        if is_leader {
-            // The barrier is already empty, so those woken first can start the next round.
-            while let Some(sleeper) = sleepers.checked_ilog2() {
-                // SAFETY: it set its bit on the way to the `stop` below, and only this tasklet took
-                // that bit out.
-                unsafe { dpu_sys::resume(sleeper) };
-                sleepers ^= 1 << sleeper;
-            }
-        } else {
-            // SAFETY: this tasklet is recorded here and nowhere else, so only the leader wakes it.
-            unsafe { dpu_sys::stop() };
+        BarrierWaitResult { is_leader: self.wait_then(|| ()).is_some() }
+    }
+
+    /// As [`wait`](Self::wait), but the last tasklet to arrive runs `leader` before any goes on,
+    /// and gets its result.
+    #[inline(always)]
+    pub fn wait_then<R>(&self, leader: impl FnOnce() -> R) -> Option<R> {
+        // One addition sets the bit and counts down.
+        let arrival = sleep::own_bit().wrapping_sub(1);
+        let mut state = self.state.lock();
+        let next = state.wrapping_add(arrival);
+        if next & MISSING != 0 {
+            *state = next;
+            // SAFETY: the bit is this tasklet's record.
+            unsafe { sleep::unlock_and_sleep(state) };
+            return None;
         }
-        BarrierWaitResult { is_leader }
+        // The barrier is empty again, so those woken first can start the next round.
+        *state = self.count;
+        drop(state);
+        let result = leader();
+        // SAFETY: this tasklet took those bits out, and the low byte is 0.
+        unsafe {
+            if self.count as usize == tasklet::count() {
+                sleep::wake_all_others();
+            } else {
+                sleep::wake_set(next ^ sleep::own_bit());
+            }
+        }
+        Some(result)
     }
 }
 
-/// What [`Barrier::wait`] returns.
+impl fmt::Debug for Barrier {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        f.debug_struct("Barrier").field("count", &self.count).finish_non_exhaustive()
+    }
+}
+
+/// What [`Barrier::wait`] and [`barrier`] return.
 #[derive(Clone, Copy, Debug)]
 pub struct BarrierWaitResult {
     is_leader: bool,

@@ -1,19 +1,11 @@
 //! Launches that do not finish, and what follows them.
 
 use dpu_build::{Chip, Profile};
-use dpu_host::{DpuSet, Error, Failure, FailureKind};
+use dpu_host::{DpuSet, FailureKind};
 
-use crate::{launch, load_with, on_both_chips, read};
+use crate::{failure, launch, load_with, on_both_chips, read};
 
 const SOURCE: &str = include_str!("../kernels/src/bin/failures.rs");
-
-#[track_caller]
-fn failure(dpu: &mut DpuSet) -> Failure {
-    match dpu.launch() {
-        Err(Error::Launch(mut error)) => error.failures.remove(0),
-        other => panic!("expected a failed launch, not {other:?}"),
-    }
-}
 
 fn reload(dpu: &mut DpuSet, case: u32, number: u32) {
     dpu.load(&dpu.program().clone()).unwrap();
