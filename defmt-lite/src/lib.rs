@@ -3,79 +3,46 @@
 //! Kernels use the macros through `dpu-rt`, which also supplies the buffer. Each call puts its
 //! format string in the ELF section `.dpu.log`, which is never loaded. The feature `decoder` adds
 //! the host's half.
+//!
+//! On any other target than a DPU, lines go nowhere, and a failed assertion panics without its
+//! values.
 
 #![no_std]
 
+#[cfg(feature = "alloc")]
+extern crate alloc;
 #[cfg(feature = "decoder")]
 extern crate std;
 
 #[cfg(feature = "decoder")]
 pub mod decoder;
+#[cfg_attr(target_os = "dpurte", expect(unsafe_code, reason = "`write!` names a section"))]
 mod format;
+mod formatter;
 mod level;
-mod record;
+mod macros;
+mod style;
+mod transport;
+mod unwrap;
 mod wire;
 
-pub use format::Format;
+pub use dpu_macros::Format;
+pub use format::{Debug2Format, Display2Format, Format};
+pub use formatter::Formatter;
 pub use level::Level;
 
-/// What the macros expand to. Not part of the API.
+/// What the macros and `dpu-rt` use. Not part of the API.
 #[doc(hidden)]
 pub mod __private {
     pub use dpu_macros::log;
 
+    #[cfg(all(feature = "decoder", not(target_os = "dpurte")))]
+    pub use crate::transport::{Recording, record};
     pub use crate::{
-        record::Record,
-        wire::{Piece, Site, Style},
-    };
-}
-
-/// Logs a line that has no level.
-///
-/// The format string is that of `core::fmt`, with literal widths and precisions. The arguments
-/// implement [`Format`].
-#[macro_export]
-macro_rules! println {
-    () => { $crate::println!("") };
-    ($($line:tt)+) => { $crate::__private::log!($crate, ::core::option::Option::None, $($line)+) };
-}
-
-/// Logs a line at [`Level::Trace`], as [`println!`] does.
-#[macro_export]
-macro_rules! trace {
-    ($($line:tt)+) => {
-        $crate::__private::log!($crate, ::core::option::Option::Some($crate::Level::Trace), $($line)+)
-    };
-}
-
-/// Logs a line at [`Level::Debug`], as [`println!`] does.
-#[macro_export]
-macro_rules! debug {
-    ($($line:tt)+) => {
-        $crate::__private::log!($crate, ::core::option::Option::Some($crate::Level::Debug), $($line)+)
-    };
-}
-
-/// Logs a line at [`Level::Info`], as [`println!`] does.
-#[macro_export]
-macro_rules! info {
-    ($($line:tt)+) => {
-        $crate::__private::log!($crate, ::core::option::Option::Some($crate::Level::Info), $($line)+)
-    };
-}
-
-/// Logs a line at [`Level::Warn`], as [`println!`] does.
-#[macro_export]
-macro_rules! warn {
-    ($($line:tt)+) => {
-        $crate::__private::log!($crate, ::core::option::Option::Some($crate::Level::Warn), $($line)+)
-    };
-}
-
-/// Logs a line at [`Level::Error`], as [`println!`] does.
-#[macro_export]
-macro_rules! error {
-    ($($line:tt)+) => {
-        $crate::__private::log!($crate, ::core::option::Option::Some($crate::Level::Error), $($line)+)
+        format::Format,
+        level::is_enabled,
+        style::Style,
+        unwrap::IntoResult,
+        wire::{BUFFER_BYTES, CELL_BYTES, FAILURE_RESERVE_BYTES, Piece, Site, Tag, head},
     };
 }

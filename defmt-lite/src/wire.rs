@@ -1,42 +1,83 @@
 //! The stored formats. Numbers are little-endian.
 //!
-//! The **table** is the section `.dpu.log`. Each call of a log macro adds an entry: [`VERSION`],
-//! the level (0 for none), the line as a `u32`, the file as a string, then pieces up to
+//! The **table** is the section `.dpu.log`. Each call of a macro adds an entry: [`VERSION`], the
+//! level (0 for none), the line as a `u32`, the file as a string, then pieces up to
 //! [`piece::END`]. A string is a `u32` length and UTF-8.
 //!
-//! The **buffer** is made of cells of two `u32`, the least that DMA moves. A line is the cell
-//! `(offset of its entry, tasklet)` and then its arguments, each starting with a [`tag`] cell.
+//! The **buffer** is made of cells of two `u32`, the least that DMA moves: a [`head`] and a word.
+//! Each cell names its tasklet, so tasklets append cells in any order and the host sorts them into
+//! lines. No lock is therefore held while a `Format` implementation runs, which may log, or wait
+//! for a tasklet that does. A line that starts inside another is a line of its own.
 
 #![allow(missing_docs, reason = "public only for the macros")]
 
 use crate::Level;
 
 /// Changes whenever the table or the buffer does.
-pub const VERSION: u8 = 1;
+pub const VERSION: u8 = 2;
 
-/// The first word of a value's first cell. The second word is the value, unless stated.
-pub mod tag {
-    pub const UNSIGNED: u32 = 1;
-    pub const I8: u32 = 2;
-    pub const I16: u32 = 3;
-    pub const I32: u32 = 4;
-    pub const F32: u32 = 5;
-    pub const BOOL: u32 = 6;
-    pub const CHAR: u32 = 7;
-    /// The next cell is the value.
-    pub const U64: u32 = 8;
-    /// The next cell is the value.
-    pub const I64: u32 = 9;
-    /// The next cell is the value.
-    pub const F64: u32 = 10;
-    /// The next two cells are the value.
-    pub const U128: u32 = 11;
-    /// The next two cells are the value.
-    pub const I128: u32 = 12;
-    /// The length. The bytes follow, padded to whole cells.
-    pub const STR: u32 = 13;
-    /// The length. That many values follow.
-    pub const SLICE: u32 = 14;
+pub const CELL_BYTES: usize = 8;
+pub const BUFFER_BYTES: usize = 1 << 20;
+/// The end of the buffer is for tasklets that have begun a [`Tag::Failure`].
+pub const FAILURE_RESERVE_BYTES: usize = 32 << 10;
+
+/// The first word of a cell.
+#[inline(always)]
+pub const fn head(tag: Tag, tasklet: u32) -> u32 {
+    tag as u32 + (tasklet << 8)
+}
+
+macro_rules! tags {
+    ($($(#[$doc:meta])* $name:ident = $code:literal,)*) => {
+        /// What a cell's word is: the value, unless stated.
+        #[derive(Clone, Copy, Debug, PartialEq, Eq)]
+        #[repr(u32)]
+        pub enum Tag {
+            $($(#[$doc])* $name = $code,)*
+        }
+
+        #[cfg(feature = "decoder")]
+        impl Tag {
+            pub(crate) fn from_code(code: u8) -> Option<Self> {
+                match code {
+                    $($code => Some(Self::$name),)*
+                    _ => None,
+                }
+            }
+        }
+    };
+}
+
+tags! {
+    /// The offset of an entry, whose arguments follow.
+    Line = 1,
+    /// A line after which its tasklet panics.
+    Failure = 2,
+    /// Like a line, but a value.
+    Template = 3,
+    /// Four bytes of the next number or string.
+    Part = 4,
+    /// The highest word, after a part for each lower one.
+    Unsigned = 5,
+    /// Likewise.
+    Signed = 6,
+    /// Likewise.
+    Float = 7,
+    I8 = 8,
+    I16 = 9,
+    Bool = 10,
+    Char = 11,
+    /// The length, after the bytes as parts.
+    Str = 12,
+    /// No word. Values follow up to an `End`, and are shown one after the other.
+    Sequence = 13,
+    /// Likewise, as `[a, b]`.
+    List = 14,
+    /// Likewise, as `{a, b}`.
+    Set = 15,
+    /// Likewise, as `{a: b}`.
+    Map = 16,
+    End = 17,
 }
 
 /// The first byte of a piece.
@@ -44,12 +85,11 @@ pub mod piece {
     pub const END: u8 = 0;
     /// A string follows.
     pub const TEXT: u8 = 1;
-    /// The argument's index follows, then the fields of [`Style`](super::Style) in order: `fill`
-    /// as a `u32`, `precision` as a presence byte and a value, the others as bytes.
+    /// The argument's index follows as a `u32`, then its options as a string.
     pub const ARGUMENT: u8 = 2;
 }
 
-/// A call of a log macro.
+/// A call of a macro.
 #[derive(Debug)]
 pub struct Site<'a> {
     pub level: Option<Level>,
@@ -60,24 +100,9 @@ pub struct Site<'a> {
 
 /// A part of a format string.
 #[derive(Clone, Copy, Debug)]
-pub enum Piece<'a> {
+pub enum Piece<'a, Options = &'a str> {
     Text(&'a str),
-    Argument(u8, Style),
-}
-
-/// What follows the colon in a placeholder.
-#[derive(Clone, Copy, Debug)]
-pub struct Style {
-    pub fill: char,
-    /// One of `<^>`, or 0.
-    pub align: u8,
-    pub plus: bool,
-    pub alternate: bool,
-    pub zero: bool,
-    pub width: u8,
-    pub precision: Option<u8>,
-    /// One of `?xXobeE`, or 0.
-    pub notation: u8,
+    Argument(u32, Options),
 }
 
 impl Site<'_> {
@@ -103,9 +128,10 @@ impl Site<'_> {
                     entry.put(&[piece::TEXT]);
                     entry.put_str(text);
                 }
-                Piece::Argument(index, style) => {
-                    entry.put(&[piece::ARGUMENT, index]);
-                    entry.put_style(style);
+                Piece::Argument(index, options) => {
+                    entry.put(&[piece::ARGUMENT]);
+                    entry.put(&index.to_le_bytes());
+                    entry.put_str(options);
                 }
             }
             pieces = rest;
@@ -133,13 +159,5 @@ impl<const N: usize> Writer<N> {
     const fn put_str(&mut self, text: &str) {
         self.put(&(text.len() as u32).to_le_bytes());
         self.put(text.as_bytes());
-    }
-
-    const fn put_style(&mut self, style: Style) {
-        self.put(&(style.fill as u32).to_le_bytes());
-        self.put(&[style.align, style.plus as u8, style.alternate as u8, style.zero as u8]);
-        self.put(&[style.width]);
-        self.put(&if let Some(digits) = style.precision { [1, digits] } else { [0, 0] });
-        self.put(&[style.notation]);
     }
 }

@@ -98,7 +98,13 @@ impl<'a> Halted<'a> {
             wram: &self.wram,
             panic_data: program.executable().section(PANIC_DATA_SECTION).unwrap_or_default(),
         };
-        Ok(program.metadata().and_then(|metadata| metadata.describe_panic(fault.pc, &state)))
+        let mut panic = program.metadata().and_then(|data| data.describe_panic(fault.pc, &state));
+        if let Some(panic) = &mut panic
+            && let Some(message) = self.set.logged_failure(self.dpu, fault.tasklet.0.into())
+        {
+            panic.message = message;
+        }
+        Ok(panic)
     }
 }
 

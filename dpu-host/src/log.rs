@@ -20,6 +20,13 @@ impl DpuSet {
             Ok(Vec::new())
         }
     }
+
+    /// The message, with its values, that `tasklet` logged before it panicked. A log that cannot be
+    /// read must not hide the panic, so that is `None` too.
+    pub(crate) fn logged_failure(&self, dpu: usize, tasklet: u32) -> Option<String> {
+        let log = Log::find(self, dpu, decoder::STATE_SYMBOL, decoder::BUFFER_SYMBOL).ok()??;
+        log.decode().ok()?.failure(tasklet).map(String::from)
+    }
 }
 
 /// Both kinds of log are a buffer in MRAM and eight bytes of state.
@@ -40,15 +47,18 @@ impl<'a> Log<'a> {
         Ok(Some(log))
     }
 
-    fn rust_lines(&self) -> Result<Vec<String>, Error> {
+    fn decode(&self) -> Result<decoder::Log, Error> {
         let state = decoder::State::from_bytes(self.state);
         let table = self.set.program().executable().section(decoder::TABLE_SECTION);
         let records = self.read(self.buffer, state.used as usize)?;
-        let lines =
-            decoder::decode(table.unwrap_or_default(), &records).map_err(|e| self.error(e))?;
-        let mut lines: Vec<String> = lines.iter().map(ToString::to_string).collect();
-        if state.dropped > 0 {
-            lines.push(format!("(the log is full; lines dropped: {})", state.dropped));
+        decoder::decode(table.unwrap_or_default(), state, &records).map_err(|e| self.error(e))
+    }
+
+    fn rust_lines(&self) -> Result<Vec<String>, Error> {
+        let log = self.decode()?;
+        let mut lines: Vec<String> = log.lines.iter().map(ToString::to_string).collect();
+        if log.dropped > 0 {
+            lines.push(format!("(the log is full; lines dropped: {})", log.dropped));
         }
         Ok(lines)
     }

@@ -48,6 +48,19 @@ pub fn derive_host_plain(item: TokenStream) -> TokenStream {
     plain::expand(&quote::quote!(::dpu_host), item.into()).into()
 }
 
+/// Implements `Format` for a struct or an enum, which is then logged as `Debug` would show it.
+#[proc_macro_derive(Format)]
+pub fn derive_format(item: TokenStream) -> TokenStream {
+    log::derive::expand(&quote::quote!(::defmt_lite), item.into()).into()
+}
+
+/// A struct or an enum is logged as `Debug` would show it.
+// The same derive for `dpu-rt` to re-export, whose users do not depend on `defmt-lite`.
+#[proc_macro_derive(KernelFormat)]
+pub fn derive_kernel_format(item: TokenStream) -> TokenStream {
+    log::derive::expand(&quote::quote!(::dpu_rt::__private::defmt_lite), item.into()).into()
+}
+
 #[doc(hidden)]
 #[proc_macro]
 pub fn log(input: TokenStream) -> TokenStream {

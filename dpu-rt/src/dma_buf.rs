@@ -91,7 +91,7 @@ impl<'a, T, const N: usize> IntoIterator for &'a mut DmaBuf<T, N> {
 #[diagnostic::do_not_recommend]
 impl<T: Format, const N: usize> Format for DmaBuf<T, N> {
     #[inline]
-    fn encode(&self, record: &defmt_lite::__private::Record) {
-        record.value(&self.0);
+    fn format(&self, f: crate::Formatter<'_>) {
+        self.0.format(f);
     }
 }

@@ -17,7 +17,7 @@
 //!     NUMBERS.read(me.id() * 256, &mut block);
 //!     block.iter_mut().for_each(|number| *number *= factor);
 //!     NUMBERS.write(me.id() * 256, &block);
-//!     debug!("scaled by {factor}");
+//!     info!("scaled by {factor}");
 //! }
 //! # #[unsafe(export_name = "main")] extern "C" fn host_main() {}
 //! ```
@@ -31,7 +31,8 @@
 //! | Work together | [`Mutex`], [`Barrier`], and the rest of [`sync`] |
 //! | Talk to the host during a launch | [`#[fifo]`](macro@fifo), [`mod@fifo`] |
 //! | Count cycles and time sections | [`counter`] |
-//! | Log | [`println!`], [`trace!`], [`debug!`], [`info!`], [`warn!`], [`error!`] |
+//! | Log | [`println!`], [`trace!`], [`debug!`], [`info!`], [`warn!`], [`error!`], [`Format`](trait@Format) |
+//! | Panic with values | [`assert!`], [`assert_eq!`], [`panic!`], [`unwrap!`] and their kin |
 //! | Compute with floats | [`Float`] |
 //!
 //! State persists from launch to launch; only loading the program resets it. A panic halts the
@@ -59,8 +60,27 @@ mod panic;
 pub mod sync;
 mod tasklet;
 
-pub use defmt_lite::{Format, debug, error, info, println, trace, warn};
+pub use defmt_lite::{
+    __private::Format, Debug2Format, Display2Format, Formatter, assert, assert_eq, assert_ne,
+    debug, debug_assert, debug_assert_eq, debug_assert_ne, error, expect, info, panic, println,
+    todo, trace, unimplemented, unreachable, unwrap, warn, write,
+};
 pub use dma_buf::DmaBuf;
+/// Derives [`Format`](trait@Format), so that the log macros take the type.
+///
+/// ```
+/// use dpu_rt::prelude::*;
+///
+/// #[derive(Format)]
+/// enum Step<T> {
+///     Skip,
+///     Move { by: T },
+/// }
+///
+/// info!("{} {}", Step::<u8>::Skip, Step::Move { by: 3 }); // Skip Move { by: 3 }
+/// ```
+///
+pub use dpu_macros::KernelFormat as Format;
 /// Derives [`Plain`](trait@Plain).
 ///
 /// A `no_std` crate that depends on `dpu-rt` can hold such types for both a kernel and its host
@@ -117,16 +137,17 @@ pub use tasklet::{Tasklet, halt};
 /// What nearly every kernel uses.
 pub mod prelude {
     pub use crate::{
-        Barrier, DmaBuf, Float as _, Host, Mram, Mutex, Plain, Tasklet, debug, entry, error, fifo,
-        host, info, mram, println,
+        Barrier, DmaBuf, Float as _, Format, Host, Mram, Mutex, Plain, Tasklet, debug, entry,
+        error, fifo, host, info, mram, println,
         sync::{barrier, barrier_then},
-        trace, warn,
+        trace, unwrap, warn,
     };
 }
 
 /// What the macros expand to. Not part of the API.
 #[doc(hidden)]
 pub mod __private {
+    pub use defmt_lite;
     pub use dpu_sys::{data, record_type};
 
     pub use crate::{

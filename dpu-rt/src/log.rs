@@ -1,97 +1,81 @@
-//! The transport of `defmt-lite`: one buffer in MRAM, written under one lock.
+//! The transport of `defmt-lite`: one buffer in MRAM, to which tasklets append a cell at a time.
 //!
 //! Only the log macros reach these statics, so the linker drops them from a kernel that has none.
 
 #![cfg(target_os = "dpurte")]
 #![expect(unsafe_code, reason = "the log's state is guarded by an atomic bit")]
 
+use core::mem::MaybeUninit;
+
+use defmt_lite::__private::{BUFFER_BYTES, CELL_BYTES, FAILURE_RESERVE_BYTES, Tag, head};
 use dpu_sys::MramAddress;
+use volatile_register::RW;
 
-use crate::mram::{
-    storage::{MramStorage, mram_uninit},
-    transfer::Aligned,
-};
-
-const BUFFER_BYTES: usize = 1 << 20;
-const CELL_BYTES: usize = 8;
-/// The ELF address of the section `.dpu.log`.
-const TABLE_BASE: usize = 0x0200_0000;
-
-/// What the host reads, as `defmt_lite::decoder::State`. Accesses are volatile to keep it whole.
+/// What the host reads, as `defmt_lite::decoder::State`.
 #[repr(C)]
 struct State {
-    used: usize,
-    dropped: u32,
+    used: RW<usize>,
+    refused_lines: RW<u32>,
 }
 
-/// The line that is being written. It counts only once it ends, so a fault leaves no half line.
-struct Line {
-    cell: Aligned<[u32; 2]>,
-    end: usize,
-}
+#[repr(C, align(8))]
+struct Cell([u32; 2]);
 
 dpu_sys::atomic_bit! {
-    /// Held from the beginning of a line to its end. Guards the statics below.
+    /// Held while one cell is appended. Guards the statics below.
     static LOCK
 }
 
+// SAFETY: zeros are valid numbers.
 #[unsafe(export_name = "__dpu_log_state")]
 #[unsafe(link_section = ".dpu_host.launch")]
-static mut STATE: State = State { used: 0, dropped: 0 };
+static mut STATE: State = unsafe { MaybeUninit::zeroed().assume_init() };
 
 #[unsafe(export_name = "__dpu_log_buffer")]
 #[unsafe(link_section = ".mram.noinit")]
-static BUFFER: MramStorage<[u8; BUFFER_BYTES]> = mram_uninit();
+static mut BUFFER: MaybeUninit<[u8; BUFFER_BYTES]> = MaybeUninit::uninit();
 
-static mut LINE: Line = Line { cell: Aligned([0; 2]), end: 0 };
+static mut CELL: Cell = Cell([0; 2]);
 
+/// A bit for each tasklet that is about to panic. No launch follows one in which a bit is set.
+static mut FAILING: u32 = 0;
+
+/// Inlined, so that a kernel in which nothing can fail has no code for the reserve.
 #[unsafe(no_mangle)]
-fn __dpu_log_begin(entry: &'static [u8]) {
-    // Inlining this wrapper leaves one constant argument at the call.
-    #[inline(never)]
-    fn begin(entry_offset: u32) {
-        LOCK.acquire();
-        // SAFETY: this tasklet holds the lock.
-        unsafe {
-            LINE.end = (&raw const STATE.used).read_volatile();
-            __dpu_log_cell(entry_offset, dpu_sys::id());
-        }
+fn __dpu_log_cell(tag: Tag, word: u32) {
+    if tag == Tag::Failure {
+        claim_reserve();
     }
-    begin(entry.as_ptr().addr().wrapping_sub(TABLE_BASE) as u32);
+    append(tag, word);
 }
 
-/// # Safety
-///
-/// This tasklet holds the lock.
-#[unsafe(no_mangle)]
 #[inline(never)]
-unsafe fn __dpu_log_cell(first: u32, second: u32) {
-    // SAFETY: the caller holds the lock, and the cell goes inside the buffer.
+fn claim_reserve() {
+    LOCK.acquire();
+    // SAFETY: this tasklet holds the lock.
     unsafe {
-        let at = LINE.end;
-        if at < BUFFER_BYTES {
-            LINE.end = at + CELL_BYTES;
-            LINE.cell.0 = [first, second];
-            let into = MramAddress::of_static(&raw const BUFFER).byte_add(at);
-            dpu_sys::sdma((&raw const LINE.cell).cast(), into, CELL_BYTES);
-        }
+        FAILING |= 1 << dpu_sys::id();
+        LOCK.release();
     }
 }
 
-/// # Safety
-///
-/// This tasklet holds the lock.
-#[unsafe(no_mangle)]
 #[inline(never)]
-unsafe fn __dpu_log_end() {
-    // SAFETY: the caller holds the lock.
+fn append(tag: Tag, word: u32) {
+    LOCK.acquire();
+    // SAFETY: this tasklet holds the lock, and the cell goes inside the buffer.
     unsafe {
-        // A line that reached the end of the buffer may have lost cells.
-        if LINE.end < BUFFER_BYTES {
-            (&raw mut STATE.used).write_volatile(LINE.end);
-        } else {
-            let dropped = &raw mut STATE.dropped;
-            dropped.write_volatile(dropped.read_volatile().wrapping_add(1));
+        let state = &raw const STATE;
+        let used = (*state).used.read();
+        if used < BUFFER_BYTES - FAILURE_RESERVE_BYTES
+            || used < BUFFER_BYTES && FAILING & 1 << dpu_sys::id() != 0
+        {
+            CELL = Cell([head(tag, dpu_sys::id()), word]);
+            let into = MramAddress::of_static(&raw const BUFFER).byte_add(used);
+            dpu_sys::sdma((&raw const CELL).cast(), into, CELL_BYTES);
+            // Only now, so that a fault of another tasklet leaves no unwritten cell in the log.
+            (*state).used.write(used + CELL_BYTES);
+        } else if tag == Tag::Line {
+            (*state).refused_lines.modify(|lines| lines.saturating_add(1));
         }
         LOCK.release();
     }

@@ -2,77 +2,62 @@
 
 use std::vec::Vec;
 
-use super::{Error, reader::Reader};
+use super::{Error, budget::Budget, reader::Reader};
 use crate::{
     Level,
-    wire::{Piece, Style, VERSION, piece},
+    style::Style,
+    wire::{Piece, VERSION, piece},
 };
+
+const LEVELS: [Level; 5] = [Level::Trace, Level::Debug, Level::Info, Level::Warn, Level::Error];
 
 pub struct Entry<'a> {
     pub level: Option<Level>,
     pub file: &'a str,
     pub line: u32,
-    pub pieces: Vec<Piece<'a>>,
+    pub pieces: Vec<Piece<'a, Style<'a>>>,
+    /// How many values follow a cell that names this entry.
+    pub arguments: usize,
 }
 
 impl<'a> Entry<'a> {
-    pub fn read(table: &'a [u8], offset: u32) -> Result<Self, Error> {
-        let damaged = Error::DamagedTable { offset };
-        match table.get(offset as usize..) {
-            Some([VERSION, rest @ ..]) => Self::read_fields(&mut Reader::new(rest)).ok_or(damaged),
-            // All entries have one version, and the table starts with an entry.
-            Some(&[found, ..]) if found == table[0] => Err(Error::Version { found }),
-            _ => Err(damaged),
+    pub fn read(table: &'a [u8], offset: u32, budget: &mut Budget) -> Result<Self, Error> {
+        let damaged = || Error::DamagedTable { offset };
+        // All entries have one version, and the table starts with an entry.
+        if let Some(&found) = table.first().filter(|&&version| version != VERSION) {
+            return Err(Error::Version { found });
+        }
+        let Some([VERSION, fields @ ..]) = table.get(offset as usize..) else {
+            return Err(damaged());
+        };
+        let mut reader = Reader::new(fields);
+        let mut entry = Self::read_header(&mut reader).ok_or_else(damaged)?;
+        budget.spend(entry.file.len())?;
+        loop {
+            let before = reader.remaining();
+            let piece = match reader.array() {
+                Some([piece::END]) => return Ok(entry),
+                Some([piece::TEXT]) => reader.string().map(Piece::Text),
+                Some([piece::ARGUMENT]) => entry.read_argument(&mut reader),
+                _ => None,
+            };
+            entry.pieces.push(piece.ok_or_else(damaged)?);
+            budget.spend(before - reader.remaining())?;
         }
     }
 
-    /// How many values a line of this entry holds.
-    pub fn arguments(&self) -> usize {
-        let counts = self.pieces.iter().map(|piece| match piece {
-            Piece::Text(_) => 0,
-            Piece::Argument(index, _) => usize::from(*index) + 1,
-        });
-        counts.max().unwrap_or(0)
-    }
-
-    fn read_fields(reader: &mut Reader<'a>) -> Option<Self> {
-        const LEVELS: [Level; 5] =
-            [Level::Trace, Level::Debug, Level::Info, Level::Warn, Level::Error];
+    fn read_header(reader: &mut Reader<'a>) -> Option<Self> {
         let level = match reader.array()? {
             [0] => None,
             [code] => Some(LEVELS.into_iter().find(|&level| level as u8 == code)?),
         };
         let line = reader.word()?;
-        let file = string(reader)?;
-        let mut pieces = Vec::new();
-        loop {
-            pieces.push(match reader.array()? {
-                [piece::END] => return Some(Self { level, file, line, pieces }),
-                [piece::TEXT] => Piece::Text(string(reader)?),
-                [piece::ARGUMENT] => Piece::Argument(reader.array::<1>()?[0], style(reader)?),
-                _ => return None,
-            });
-        }
+        Some(Self { level, file: reader.string()?, line, pieces: Vec::new(), arguments: 0 })
     }
-}
 
-fn string<'a>(reader: &mut Reader<'a>) -> Option<&'a str> {
-    let len = reader.word()?;
-    reader.text(len)
-}
-
-fn style(reader: &mut Reader<'_>) -> Option<Style> {
-    let fill = char::from_u32(reader.word()?)?;
-    let [align, plus, alternate, zero, width, has_precision, precision, notation] =
-        reader.array()?;
-    Some(Style {
-        fill,
-        align,
-        plus: plus != 0,
-        alternate: alternate != 0,
-        zero: zero != 0,
-        width,
-        precision: (has_precision != 0).then_some(precision),
-        notation,
-    })
+    fn read_argument(&mut self, reader: &mut Reader<'a>) -> Option<Piece<'a, Style<'a>>> {
+        let index = reader.word()?;
+        self.arguments = self.arguments.max((index as usize).checked_add(1)?);
+        Some(Piece::Argument(index, Style::parse(reader.string()?).ok()?))
+    }
 }

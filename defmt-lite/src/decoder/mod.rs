@@ -1,23 +1,24 @@
 //! The host's half: turns the bytes that a kernel logged into lines.
 //!
 //! After a launch, finished or not, read a [`State`] at [`STATE_SYMBOL`] and then
-//! [`State::used`] bytes at [`BUFFER_SYMBOL`]. Give those and the ELF section [`TABLE_SECTION`] to
+//! [`State::used`] bytes at [`BUFFER_SYMBOL`]. Give both and the ELF section [`TABLE_SECTION`] to
 //! [`decode`]. A kernel that does not log has none of the three.
 
+mod budget;
 mod entry;
 mod reader;
 mod render;
-mod value;
+mod scalar;
+mod sort;
 
 use std::{fmt, string::String, vec::Vec};
 
 use crate::{
     Level,
-    wire::{Piece, VERSION},
+    wire::{BUFFER_BYTES, FAILURE_RESERVE_BYTES, VERSION},
 };
-use entry::Entry;
-use reader::Reader;
-use value::Value;
+use budget::Budget;
+use sort::Sorted;
 
 /// The ELF section that holds the format strings.
 pub const TABLE_SECTION: &str = ".dpu.log";
@@ -25,17 +26,18 @@ pub const TABLE_SECTION: &str = ".dpu.log";
 pub const STATE_SYMBOL: &str = "__dpu_log_state";
 /// The MRAM symbol that holds the lines.
 pub const BUFFER_SYMBOL: &str = "__dpu_log_buffer";
-/// The most text that [`decode`] makes, counting file names. A full buffer gives a few MiB.
-pub const MAX_TEXT_BYTES: usize = 256 << 20;
+/// The most text that [`decode`] makes, counting file names and a little for each value. A full
+/// buffer gives a few MiB.
+pub const MAX_TEXT_BYTES: usize = 64 << 20;
 
 /// How much the last launch logged.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 #[non_exhaustive]
 pub struct State {
-    /// The bytes of the buffer that hold whole lines; a multiple of 8.
+    /// The bytes of the buffer that are in use; a multiple of 8.
     pub used: u32,
-    /// The lines that did not fit.
-    pub dropped: u32,
+    /// The lines that began when the buffer was full.
+    refused: u32,
 }
 
 impl State {
@@ -45,7 +47,26 @@ impl State {
     /// Reads the contents of [`STATE_SYMBOL`].
     pub fn from_bytes(bytes: [u8; Self::BYTES]) -> Self {
         let words = u64::from_le_bytes(bytes);
-        Self { used: words as u32, dropped: (words >> 32) as u32 }
+        Self { used: words as u32, refused: (words >> 32) as u32 }
+    }
+}
+
+/// What a launch logged.
+#[derive(Clone, Debug, Default, PartialEq, Eq)]
+#[non_exhaustive]
+pub struct Log {
+    /// The whole lines, in the order in which they were finished.
+    pub lines: Vec<Line>,
+    /// How many lines did not fit.
+    pub dropped: u32,
+}
+
+impl Log {
+    /// The message with which `tasklet` panicked, if it did so through a macro of this crate that
+    /// had values to show.
+    pub fn failure(&self, tasklet: u32) -> Option<&str> {
+        let line = self.lines.iter().rfind(|line| line.tasklet == tasklet)?;
+        line.is_failure.then_some(&line.text)
     }
 }
 
@@ -63,6 +84,7 @@ pub struct Line {
     pub line: u32,
     /// The formatted message.
     pub text: String,
+    is_failure: bool,
 }
 
 impl fmt::Display for Line {
@@ -93,10 +115,10 @@ pub enum Error {
         /// Where the entry should start.
         offset: u32,
     },
-    /// A line is cut short, or holds something that is not a value.
-    #[error("the log is damaged in the line at byte {offset}")]
-    DamagedLine {
-        /// Where the line starts.
+    /// The buffer holds something that no kernel logs.
+    #[error("the log is damaged at byte {offset}")]
+    DamagedBuffer {
+        /// Where that is.
         offset: usize,
     },
     /// The lines come to more than [`MAX_TEXT_BYTES`].
@@ -104,34 +126,22 @@ pub enum Error {
     TooLong,
 }
 
-/// Formats the lines in `buffer`, in the order in which they were logged. `table` is the section
-/// [`TABLE_SECTION`] of the kernel that logged them.
-pub fn decode(table: &[u8], buffer: &[u8]) -> Result<Vec<Line>, Error> {
-    let mut reader = Reader::new(buffer);
-    let mut lines = Vec::new();
-    let mut room = MAX_TEXT_BYTES;
-    while reader.remaining() > 0 {
-        let damaged = Error::DamagedLine { offset: buffer.len() - reader.remaining() };
-        let (offset, tasklet) = reader.cell().ok_or(damaged.clone())?;
-        let entry = Entry::read(table, offset)?;
-        let values = (0..entry.arguments()).map(|_| Value::read(&mut reader));
-        let values: Vec<Value<'_>> = values.collect::<Option<_>>().ok_or(damaged)?;
-
-        let mut text = String::new();
-        room = room.checked_sub(entry.file.len()).ok_or(Error::TooLong)?;
-        for piece in &entry.pieces {
-            let before = text.len();
-            match *piece {
-                Piece::Text(literal) => text.push_str(literal),
-                Piece::Argument(index, style) => {
-                    render::value(&mut text, &values[usize::from(index)], style);
-                }
-            }
-            // An empty piece counts too, so that the limit also bounds the time taken.
-            room = room.checked_sub((text.len() - before).max(1)).ok_or(Error::TooLong)?;
-        }
-        let Entry { level, file, line, .. } = entry;
-        lines.push(Line { tasklet, level, file: file.into(), line, text });
+/// Formats the lines in `buffer`. `table` is the section [`TABLE_SECTION`] of the kernel that
+/// logged them. A line that a tasklet had not finished when the DPU halted is left out.
+pub fn decode(table: &[u8], state: State, buffer: &[u8]) -> Result<Log, Error> {
+    if buffer.len() > BUFFER_BYTES {
+        return Err(Error::DamagedBuffer { offset: BUFFER_BYTES });
     }
-    Ok(lines)
+    let mut budget = Budget::new(MAX_TEXT_BYTES);
+    let Sorted { values, lines, unfinished } = sort::sort(table, buffer, &mut budget)?;
+    let lines = lines.into_iter().map(|line| {
+        let entry::Entry { level, file, line: number, .. } = *line.entry;
+        budget.spend(file.len())?;
+        let text = render::line(&values, line.value, &mut budget)?;
+        let sort::Line { tasklet, is_failure, .. } = line;
+        Ok(Line { tasklet, level, file: file.into(), line: number, text, is_failure })
+    });
+    let is_full = buffer.len() >= BUFFER_BYTES - FAILURE_RESERVE_BYTES;
+    let dropped = state.refused.saturating_add(if is_full { unfinished } else { 0 });
+    Ok(Log { lines: lines.collect::<Result<_, _>>()?, dropped })
 }

@@ -7,11 +7,7 @@ impl<'a> Reader<'a> {
         Self(bytes)
     }
 
-    pub fn remaining(&self) -> usize {
-        self.0.len()
-    }
-
-    pub fn bytes(&mut self, len: usize) -> Option<&'a [u8]> {
+    fn bytes(&mut self, len: usize) -> Option<&'a [u8]> {
         self.0.split_off(..len)
     }
 
@@ -23,11 +19,12 @@ impl<'a> Reader<'a> {
         self.array().map(u32::from_le_bytes)
     }
 
-    pub fn cell(&mut self) -> Option<(u32, u32)> {
-        Some((self.word()?, self.word()?))
+    pub fn string(&mut self) -> Option<&'a str> {
+        let len = self.word()?;
+        str::from_utf8(self.bytes(len as usize)?).ok()
     }
 
-    pub fn text(&mut self, len: u32) -> Option<&'a str> {
-        str::from_utf8(self.bytes(len as usize)?).ok()
+    pub fn remaining(&self) -> usize {
+        self.0.len()
     }
 }

@@ -1,164 +1,133 @@
-//! The log macros of `defmt-lite`.
+//! The macros of `defmt-lite`.
 
+pub mod derive;
+mod filter;
+mod message;
 mod template;
 
 use proc_macro2::{Span, TokenStream, TokenTree};
 use quote::{format_ident, quote, quote_spanned};
 use syn::{
-    Error, Expr, Ident, LitStr, Token,
-    ext::IdentExt,
+    Expr, Ident, bracketed, parenthesized,
     parse::{Parse, ParseStream},
-    parse_quote,
     spanned::Spanned,
 };
 
-use crate::refuse_all;
-use template::{Piece, Reference, Style};
+use message::{Message, Piece};
 
-/// `$crate, LEVEL, "template", arguments...`
+/// `$crate KIND(..) ["format string", arguments...]...`
 struct Call {
     defmt: TokenTree,
-    level: Expr,
-    template: LitStr,
-    arguments: Vec<Argument>,
+    kind: Kind,
+    message: Message,
 }
 
-struct Argument {
-    name: Option<String>,
-    value: Expr,
+enum Kind {
+    /// `line(LEVEL)` or `line()`
+    Line(Option<Ident>),
+    /// `write(FORMATTER)`
+    Write(Box<Expr>),
+    /// `fail()`: a line, and then a panic.
+    Fail,
 }
 
 impl Parse for Call {
     fn parse(input: ParseStream<'_>) -> syn::Result<Self> {
         let defmt = input.parse()?;
-        input.parse::<Token![,]>()?;
-        let level = input.parse()?;
-        input.parse::<Token![,]>()?;
-        let template = input.parse()?;
-        let mut arguments: Vec<Argument> = Vec::new();
+        let name: Ident = input.parse()?;
+        let detail;
+        parenthesized!(detail in input);
+        let kind = match name.to_string().as_str() {
+            "line" => Kind::Line(detail.parse()?),
+            "write" => Kind::Write(detail.parse()?),
+            _ => Kind::Fail,
+        };
+        let mut message = Message::default();
         while !input.is_empty() {
-            input.parse::<Token![,]>()?;
-            if input.is_empty() {
-                break;
-            }
-            let mut name = None;
-            if input.peek(Ident) && input.peek2(Token![=]) && !input.peek2(Token![==]) {
-                name = Some(input.parse::<Ident>()?.unraw().to_string());
-                input.parse::<Token![=]>()?;
-            }
-            arguments.push(Argument { name, value: input.parse()? });
+            let part;
+            bracketed!(part in input);
+            message.append(&part)?;
         }
-        Ok(Self { defmt, level, template, arguments })
+        Ok(Self { defmt, kind, message })
     }
 }
 
 pub fn expand(input: TokenStream) -> syn::Result<TokenStream> {
-    let mut call: Call = syn::parse2(input)?;
-    let pieces = call.resolve_pieces()?;
-    let Call { defmt, level, arguments, .. } = call;
-
-    let values = arguments.iter().map(|argument| &argument.value);
-    let bindings: Vec<Ident> = (0..arguments.len())
-        .map(|index| format_ident!("__dpu_argument{index}", span = Span::mixed_site()))
-        .collect();
-    let record = Ident::new("__dpu_record", Span::mixed_site());
-    let encode = values.clone().zip(&bindings).map(|(value, binding)| {
-        let at_value = Span::mixed_site().located_at(value.span());
-        let binding = Ident::new(&binding.to_string(), at_value);
-        quote_spanned!(at_value=> #record.value(#binding);)
-    });
-    // The arguments are evaluated before the log is locked, so they may log too.
-    Ok(quote! {
-        match (#(&(#values),)*) {
-            (#(#bindings,)*) => {
-                use #defmt::__private as __dpu_log;
-                const __DPU_SITE: __dpu_log::Site<'static> = __dpu_log::Site {
-                    level: #level,
-                    file: ::core::file!(),
-                    line: ::core::line!(),
-                    pieces: &[#(#pieces),*],
-                };
-                #[unsafe(link_section = ".dpu.log")]
-                static __DPU_ENTRY: [::core::primitive::u8; __DPU_SITE.entry_len()] = __DPU_SITE.entry();
-                let #record = __dpu_log::Record::begin(&__DPU_ENTRY);
-                #(#encode)*
-                #record.end();
-            }
+    let call: Call = syn::parse2(input)?;
+    let Call { defmt, kind, message } = &call;
+    let no_level = quote!(::core::option::Option::None);
+    let level = |level: &Ident| quote!(::core::option::Option::Some(#defmt::Level::#level));
+    let line = |tag| quote!(#defmt::Formatter::line(#defmt::__private::Tag::#tag, &__DPU_ENTRY));
+    Ok(match kind {
+        Kind::Line(None) => call.send(no_level, line(quote!(Line))),
+        Kind::Line(Some(name)) => {
+            let is_enabled = filter::is_enabled(defmt, name)?;
+            let send = call.send(level(name), line(quote!(Line)));
+            quote!(if #is_enabled { #send })
+        }
+        Kind::Write(formatter) => {
+            call.send(no_level, quote!(#defmt::Formatter::template(#formatter, &__DPU_ENTRY)))
+        }
+        Kind::Fail => {
+            // A message without values needs no log: the linker keeps it for the host.
+            let send = (!message.values.is_empty())
+                .then(|| call.send(level(&format_ident!("Error")), line(quote!(Failure))));
+            let text = message.without_values();
+            quote!({ #send ::core::panic!(#text) })
         }
     })
 }
 
 impl Call {
-    /// The template as `Piece` expressions. Variables that it captures join the arguments.
-    fn resolve_pieces(&mut self) -> syn::Result<Vec<TokenStream>> {
-        let span = self.template.span();
-        let pieces = template::parse(&self.template.value()).map_err(|e| Error::new(span, e))?;
-        let mut used = vec![false; self.arguments.len()];
-        let mut expressions = Vec::new();
-        for piece in pieces {
-            expressions.push(match piece {
-                Piece::Text(text) => quote!(__dpu_log::Piece::Text(#text)),
-                Piece::Placeholder(reference, style) => {
-                    let index = self.resolve(reference, used.len())?;
-                    if let Some(used) = used.get_mut(index) {
-                        *used = true;
-                    }
-                    let index = u8::try_from(index)
-                        .map_err(|_| Error::new(span, "a log line has at most 256 arguments"))?;
-                    let style = style_expression(&style);
-                    quote!(__dpu_log::Piece::Argument(#index, #style))
-                }
-            });
-        }
-        let unused = self.arguments.iter().zip(used).filter(|(_, used)| !used);
-        refuse_all(unused.map(|(argument, _)| {
-            Error::new_spanned(&argument.value, "the format string does not use this argument")
-        }))?;
-        Ok(expressions)
-    }
+    /// Evaluates the arguments, then `begin`, which gives a `Formatter`, and appends them to that.
+    fn send(&self, level: TokenStream, begin: TokenStream) -> TokenStream {
+        let Self { defmt, message: Message { pieces, values }, .. } = self;
+        let at = |index: usize| Span::mixed_site().located_at(values[index].span());
+        let binding = |index| format_ident!("__dpu_argument{index}", span = at(index));
+        let bindings = (0..values.len()).map(binding);
+        let formatter = Ident::new("__dpu_formatter", Span::mixed_site());
+        let appends =
+            bindings.clone().map(|value| quote_spanned!(value.span()=> #formatter.value(#value);));
 
-    fn resolve(&mut self, reference: Reference, given: usize) -> syn::Result<usize> {
-        let span = self.template.span();
-        match reference {
-            Reference::Position(index) if index < given => Ok(index),
-            Reference::Position(index) => Err(Error::new(
-                span,
-                format!(
-                    "the format string needs {} arguments, but has {given}",
-                    index.saturating_add(1)
-                ),
-            )),
-            Reference::Name(name) => {
-                let named = |argument: &Argument| argument.name.as_ref() == Some(&name);
-                Ok(self.arguments.iter().position(named).unwrap_or_else(|| {
-                    // The literal's span resolves the name where the user wrote it.
-                    let variable = Ident::new(&name, span);
-                    self.arguments
-                        .push(Argument { name: Some(name), value: parse_quote!(#variable) });
-                    self.arguments.len() - 1
-                }))
+        let mut checks = TokenStream::new();
+        for piece in pieces {
+            let Piece::Value { index, ty, options, span } = piece else { continue };
+            if let Some(ty) = ty {
+                let binding = binding(*index);
+                checks.extend(quote!(let _: &#ty = #binding;));
+            }
+            if !matches!(options.as_str(), "" | "?") {
+                checks.extend(quote_spanned! {Span::mixed_site().located_at(*span)=>
+                    const _: () = if let ::core::result::Result::Err(fault) = #defmt::__private::Style::parse(#options) {
+                        ::core::panic!("{}", fault)
+                    };
+                });
             }
         }
-    }
-}
-
-fn style_expression(style: &Style) -> TokenStream {
-    let Style { fill, align, plus, alternate, zero, width, precision, notation } = style;
-    let fill = fill.unwrap_or(' ');
-    let precision = match precision {
-        Some(digits) => quote!(::core::option::Option::Some(#digits)),
-        None => quote!(::core::option::Option::None),
-    };
-    quote! {
-        __dpu_log::Style {
-            fill: #fill,
-            align: #align,
-            plus: #plus,
-            alternate: #alternate,
-            zero: #zero,
-            width: #width,
-            precision: #precision,
-            notation: #notation,
+        let pieces = pieces.iter().map(|piece| match piece {
+            Piece::Text(text) => quote!(#defmt::__private::Piece::Text(#text)),
+            Piece::Value { index, options, .. } => {
+                let index = *index as u32;
+                quote!(#defmt::__private::Piece::Argument(#index, #options))
+            }
+        });
+        quote! {
+            match (#(&(#values),)*) {
+                (#(#bindings,)*) => {
+                    #checks
+                    const __DPU_SITE: #defmt::__private::Site<'static> = #defmt::__private::Site {
+                        level: #level,
+                        file: ::core::file!(),
+                        line: ::core::line!(),
+                        pieces: &[#(#pieces),*],
+                    };
+                    #defmt::__in_table! {
+                        static __DPU_ENTRY: [::core::primitive::u8; __DPU_SITE.entry_len()] = __DPU_SITE.entry();
+                    }
+                    let #formatter = #begin;
+                    #(#appends)*
+                }
+            }
         }
     }
 }

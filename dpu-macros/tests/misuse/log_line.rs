@@ -2,6 +2,17 @@ use dpu_rt::prelude::*;
 
 struct Opaque;
 
+#[derive(Format)]
+struct HoldsOpaque {
+    number: u32,
+    inner: Opaque,
+}
+
+#[derive(Format)]
+union Either {
+    number: u32,
+}
+
 fn main() {
     dpu_rt::info!("{");
     dpu_rt::info!("}");
@@ -10,8 +21,10 @@ fn main() {
     info!("{:p}", 1);
     info!("{:1$}", 1, 2);
     info!("{:256}", 1);
-    info!("{=u8}", 1);
+    info!("{=u8}", 1u16);
     info!("{missing}");
     info!("{}", Opaque);
+    trace!("filtered out, but checked: {}", Opaque);
+    unwrap!(7u8);
     info!(concat!("a", "b"));
 }

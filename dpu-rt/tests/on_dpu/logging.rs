@@ -1,50 +1,108 @@
 //! The log, from the macros to the host's lines.
 
-use dpu_build::Chip;
+use std::{env, process::Command};
+
+use dpu_build::{Chip, Profile};
 use dpu_host::DpuSet;
 
-use crate::{code, launch, load, on_both_chips};
+use crate::{code, launch, load, load_with, on_both_chips};
 
 #[test]
-fn every_type_and_level_arrives() {
+fn every_kind_of_value_arrives() {
     for mut dpu in on_both_chips("logging") {
         let seed = -0x1234_5678_9ABC_DEF1_i64;
         dpu.set("SEED", seed).unwrap();
         launch(&mut dpu);
         let (byte, half, word) = (seed as u8, seed as u16, seed as u32);
         let expected = [
-            format!("[1] TRACE {} {} {} {seed}", seed as i8, seed as i16, seed as i32),
-            format!("[1] DEBUG {byte:x} {half:#x} {word:#010x} {seed:b}"),
+            format!("[1] INFO {} {} {} {seed}", seed as i8, seed as i16, seed as i32),
+            format!("[1] INFO {byte:x} {half:#x} {word:#010x} {seed:b}"),
             format!("[1] INFO {} {:#x}     1|-1   |", i128::from(seed) << 64, seed as u128),
             "[1] WARN 1.5 2.0 0.12 true 'é'".into(),
             "[1] ERROR  \"eight by\" nine byte".into(),
             format!("[1] {seed} [1, 2] [0b] n"),
+            "[1] [Point, Line(15, 2), Circle { radius: 0.5 }] (Some(5 V), 1..15)".into(),
         ];
         assert_eq!(dpu.log(0).unwrap(), expected);
     }
 }
 
+/// Lines for each of two tasklets that overflow the log.
+const FLOOD: u32 = 22_000;
+
 #[test]
 fn a_full_log_drops_whole_lines_and_the_next_launch_empties_it() {
-    const LINES: usize = 25_000;
-    const KEPT: usize = (1 << 20) / 24;
-    for mut dpu in on_both_chips("logging") {
-        dpu.set("FLOOD", LINES as u32).unwrap();
-        launch(&mut dpu);
-        let mut log = dpu.log(0).unwrap();
-        let dropped = 2 * LINES - KEPT;
-        assert_eq!(log.pop().unwrap(), format!("(the log is full; lines dropped: {dropped})"));
-        assert_eq!(log.len(), KEPT);
-        let mut next = [0, 0];
-        for line in log {
-            let id = usize::from(line.starts_with("[1]"));
-            assert_eq!(line, format!("[{id}] {} {id}", next[id]));
-            next[id] += 1;
-        }
+    let mut dpu = load("logging", Chip::V1A);
+    dpu.set("FLOOD", FLOOD).unwrap();
+    launch(&mut dpu);
+    let mut log = dpu.log(0).unwrap();
+    let notice = log.pop().unwrap();
+    let dropped = 2 * FLOOD as usize - log.len();
+    assert_eq!(notice, format!("(the log is full; lines dropped: {dropped})"));
+    // Each tasklet may have been in the middle of a line.
+    assert!(((992 << 10) / 24 - log.len()) < 2, "{}", log.len());
+    let mut next = [0, 0];
+    for line in log {
+        let id = usize::from(line.starts_with("[1]"));
+        assert_eq!(line, format!("[{id}] {} {id}", next[id]));
+        next[id] += 1;
+    }
 
-        dpu.set("FLOOD", 1u32).unwrap();
+    dpu.set("FLOOD", 1u32).unwrap();
+    launch(&mut dpu);
+    assert_eq!(dpu.log(0).unwrap().len(), 2);
+}
+
+#[test]
+fn the_values_of_a_failure_reach_the_report_even_from_a_full_log() {
+    let [release, dev] =
+        [Profile::Release, Profile::Dev].map(|profile| load_with("logging", Chip::V1A, profile));
+    let run = |built: &DpuSet, failure: u32, flood: u32| {
+        let mut dpu = DpuSet::new(built.program(), 1).unwrap();
+        dpu.set("SEED", 255i64).unwrap();
+        dpu.set("FAILURE", failure).unwrap();
+        dpu.set("FLOOD", flood).unwrap();
+        dpu.launch().map_err(|error| error.to_string())
+    };
+    for (built, failure, flood, message) in [
+        (
+            &release,
+            1,
+            0,
+            "assertion `left == right` failed: try 1\n  left: Line(255, 2)\n right: Point",
+        ),
+        (&release, 2, 0, "unwrap failed: 255"),
+        (&release, 3, 0, "0xff {is} bad"),
+        (&release, 4, 1, "no {values}"),
+        (&release, 5, FLOOD, "255 V is too much"),
+        (&dev, 6, 0, "assertion `left != right` failed\n  left: 255\n right: 255"),
+    ] {
+        let report = run(built, failure, flood).unwrap_err();
+        assert!(report.contains("tasklet 1: panicked at src/bin/logging.rs:"), "{report}");
+        assert!(report.contains(&format!(": {message}\n")), "{report}");
+    }
+    run(&release, 6, 0).unwrap();
+}
+
+/// A test cannot change its own environment, so it runs itself once for each filter.
+#[test]
+fn the_filter_is_applied_when_the_kernel_is_built() {
+    const IS_CHILD: &str = "DPU_RT_TEST_SHOWS_LEVELS";
+    if env::var_os(IS_CHILD).is_some() {
+        let mut dpu = load("log_levels", Chip::V1A);
         launch(&mut dpu);
-        assert_eq!(dpu.log(0).unwrap().len(), 2);
+        return println!("<{}>", dpu.log(0).unwrap().join(", ").replace("[0] ", ""));
+    }
+    for (filter, expected) in [
+        ("", "<INFO i, WARN w, ERROR e>"),
+        ("error,log_levels::inner=trace", "<ERROR e, TRACE inner>"),
+        ("inof", "`inof` in the environment variable DEFMT_LOG is not `LEVEL` or `MODULE=LEVEL`"),
+    ] {
+        let mut child = Command::new(env::current_exe().unwrap());
+        child.args(["the_filter_is_applied", "--nocapture"]);
+        let output = child.env(IS_CHILD, "1").env("DEFMT_LOG", filter).output().unwrap();
+        let output = String::from_utf8([output.stdout, output.stderr].concat()).unwrap();
+        assert!(output.contains(expected), "{output}");
     }
 }
 

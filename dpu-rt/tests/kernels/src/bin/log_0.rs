@@ -1,4 +1,4 @@
-//! The baseline for the size of logging.
+//! The baseline for the size of logging: a call that is filtered out must cost nothing.
 
 #![no_std]
 #![no_main]
@@ -11,4 +11,5 @@ static NUMBER: u32;
 #[entry]
 fn main() {
     NUMBER.get();
+    trace!("filtered out {}", NUMBER.get() as f32 / 3.0);
 }
