@@ -11,17 +11,18 @@ use crate::error::Error;
 #[derive(clap::Args)]
 #[command(next_help_heading = "Build options")]
 pub struct Crate {
-    /// The kernel's Cargo.toml [default: the nearest one, from here upward]
+    /// The Cargo.toml of the kernel, or of a host program that has it in `kernel/`
+    /// [default: the nearest one, from here upward]
     #[arg(long, value_name = "PATH")]
     manifest_path: Option<PathBuf>,
     /// The chip to build for [default: v1a]
     #[arg(long, value_name = "v1a|v1b")]
     chip: Option<Chip>,
     /// The cargo profile; `dev` is optimised too, and adds overflow checks and debug assertions
-    /// [default: release]
+    /// [default: release; for tests, dev]
     #[arg(long, value_name = "NAME")]
     profile: Option<Profile>,
-    /// The same as `--profile release`, which is the default
+    /// The same as `--profile release`
     #[arg(short, long, conflicts_with = "profile")]
     release: bool,
     /// The binary, if the crate has several
@@ -44,10 +45,10 @@ impl Crate {
     }
 
     pub fn builder(&self) -> Result<Builder, Error> {
-        let mut builder = Builder::new(self.manifest()?)
-            .chip(self.chip.unwrap_or_default())
-            .profile(self.profile.clone().unwrap_or_default())
-            .quiet(self.quiet);
+        let mut builder =
+            Builder::new(self.manifest()?).chip(self.chip.unwrap_or_default()).quiet(self.quiet);
+        let profile = self.profile.clone().or(self.release.then_some(Profile::Release));
+        builder = profile.into_iter().fold(builder, Builder::profile);
         builder = self.bin.iter().fold(builder, Builder::binary);
         builder = self.features.iter().fold(builder, Builder::feature);
         Ok(self.target_dir.iter().fold(builder, Builder::target_dir))
@@ -77,13 +78,9 @@ pub struct Selection {
 }
 
 impl Selection {
-    /// The folder of the kernel crate. An ELF file does not say where its crate is.
-    pub fn crate_folder(&self) -> Option<PathBuf> {
-        let mut path = self.kernel.manifest().ok().filter(|_| self.elf.is_none())?;
-        if path.is_file() {
-            path.pop();
-        }
-        Some(path)
+    /// Where the relative paths of sources start. An ELF file does not say where its crate is.
+    pub fn workspace_root(&self) -> Option<PathBuf> {
+        self.kernel.builder().ok().filter(|_| self.elf.is_none())?.workspace_root().ok()
     }
 
     pub fn program(&self) -> Result<Program, Error> {

@@ -9,6 +9,9 @@ pub struct Arguments {
     /// What follows `--` in the cargo command, such as `-D warnings` for clippy
     #[arg(last = true)]
     arguments: Vec<OsString>,
+    /// Also check the tests
+    #[arg(long, visible_alias = "tests")]
+    all_targets: bool,
     #[command(flatten)]
     kernel: Crate,
 }
@@ -16,6 +19,7 @@ pub struct Arguments {
 pub fn execute(subcommand: &str, arguments: &Arguments) -> Result<(), Error> {
     let mut cargo = arguments.kernel.builder()?.cargo(subcommand)?;
     cargo.args(arguments.kernel.quiet.then_some("--quiet"));
+    cargo.args(arguments.all_targets.then_some("--all-targets"));
     if !arguments.arguments.is_empty() {
         cargo.arg("--").args(&arguments.arguments);
     }

@@ -15,11 +15,11 @@ use crate::output::{machine, printable};
 
 pub fn write(
     program: &Program,
-    crate_folder: Option<PathBuf>,
+    workspace_root: Option<PathBuf>,
     out: &mut impl Write,
 ) -> io::Result<()> {
     let labels = Labels::new(program.executable());
-    let mut sources = Sources { crate_folder, files: HashMap::new() };
+    let mut sources = Sources { workspace_root, files: HashMap::new() };
     let mut shown = None;
     writeln!(out, "// {}", machine(program))?;
     for (pc, word) in words(program.executable()) {
@@ -106,7 +106,7 @@ impl<'a> Labels<'a> {
 
 /// The lines of the source files that this machine has.
 struct Sources {
-    crate_folder: Option<PathBuf>,
+    workspace_root: Option<PathBuf>,
     files: HashMap<String, Vec<String>>,
 }
 
@@ -115,15 +115,15 @@ impl Sources {
 
     fn line(&mut self, path: &str, number: u32) -> Option<&str> {
         let lines = self.files.entry(path.to_owned()).or_insert_with(|| {
-            let text = Self::read(self.crate_folder.as_deref(), Path::new(path));
+            let text = Self::read(self.workspace_root.as_deref(), Path::new(path));
             text.unwrap_or_default().lines().map(str::to_owned).collect()
         });
         lines.get(number.checked_sub(1)? as usize).map(String::as_str)
     }
 
-    fn read(crate_folder: Option<&Path>, path: &Path) -> Option<String> {
+    fn read(workspace_root: Option<&Path>, path: &Path) -> Option<String> {
         // Not from the working directory, whose `src/main.rs` may be another crate's.
-        let path = if path.is_absolute() { path.to_owned() } else { crate_folder?.join(path) };
+        let path = if path.is_absolute() { path.to_owned() } else { workspace_root?.join(path) };
         // The path comes from the ELF file, and could name a pipe or a device.
         let file = fs::metadata(&path).ok()?;
         let readable = file.is_file() && (1..=Self::MAX_FILE_BYTES).contains(&file.len());

@@ -1,12 +1,12 @@
 //! Standard output and standard error, whose readers may leave early.
 
 use std::fmt::Display;
-use std::io::{self, BufWriter, ErrorKind, StdoutLock, Write};
+use std::io::{self, BufWriter, ErrorKind, Stdout, Write};
 
-pub type Output = BufWriter<Unread<StdoutLock<'static>>>;
+pub type Output = BufWriter<Unread<Stdout>>;
 
 pub fn standard() -> Output {
-    BufWriter::new(Unread(io::stdout().lock()))
+    BufWriter::new(Unread(io::stdout()))
 }
 
 /// Drops what a closed pipe refuses, so that `| head` changes no exit status.

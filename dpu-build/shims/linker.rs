@@ -26,11 +26,8 @@ fn hand_over(arguments: Vec<PathBuf>) -> io::Result<()> {
     let mut paths = vec![output.clone()];
     for argument in &arguments {
         let name = argument.as_os_str().as_encoded_bytes();
-        if let Some(library) = argument.to_str().and_then(|flag| flag.strip_prefix("-l")) {
-            return Err(io::Error::other(format!(
-                "cannot link the native library `{library}`: the DPU has no dynamic libraries, \
-                 and a kernel is made of Rust crates only"
-            )));
+        if name.starts_with(b"-l") {
+            paths.push(argument.clone());
         } else if name.ends_with(b".rlib") {
             paths.push(path::absolute(argument)?);
         } else if name.ends_with(b".rcgu.o") {
@@ -55,12 +52,12 @@ fn keeps_objects_and_lists_libraries() {
     let [object, library, output] = ["k.rcgu.o", "libcore.rlib", "k"].map(|n| dir.path().join(n));
     fs::write(&object, "bitcode").unwrap();
     let arguments =
-        ["symbols.o".into(), object.clone(), library.clone(), "-o".into(), output.clone()];
-    hand_over(arguments.into()).unwrap();
+        ["symbols.o".as_ref(), &*object, &library, "-lm".as_ref(), "-o".as_ref(), &output];
+    hand_over(arguments.map(Path::to_owned).into()).unwrap();
     fs::remove_file(object).unwrap();
 
     let list = fs::read_to_string(&output).unwrap();
     let paths: Vec<_> = list.split_terminator('\0').map(PathBuf::from).collect();
-    assert_eq!(paths, [output, dir.path().join("k.1.bc"), library]);
+    assert_eq!(paths, [output, dir.path().join("k.1.bc"), library, "-lm".into()]);
     assert_eq!(fs::read_to_string(&paths[1]).unwrap(), "bitcode");
 }

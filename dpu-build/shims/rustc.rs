@@ -37,6 +37,11 @@ const CODEGEN: &[&str] = &[
     "-Cpanic=abort",
 ];
 
+/// In place of `--test`, which needs `std`. Any crate becomes a program without `main`, and the
+/// linker chooses one of its `#[dpu_rt::test]` functions. The source may repeat the attributes.
+const TEST: &[&str] =
+    &["--cfg=test", "-Zcrate-attr=no_std", "-Zcrate-attr=no_main", "-Aunused-attributes"];
+
 /// Holds the root of the workspace being built.
 const WORKSPACE: &str = "DPU_BUILD_WORKSPACE";
 
@@ -61,7 +66,8 @@ fn configure_for_dpu(rustc: &mut Command, arguments: &[String]) -> io::Result<()
     let shim = env::current_exe()?;
     let sysroot = shim.ancestors().nth(2).ok_or(io::Error::other("the shim is in no sysroot"))?;
     let linker = shim.with_file_name("linker-shim");
-    rustc.args(without_overridden(arguments)).args(CODEGEN).arg("--sysroot").arg(sysroot);
+    rustc.args(without_harness(without_overridden(arguments)));
+    rustc.args(CODEGEN).arg("--sysroot").arg(sysroot);
     rustc.arg(format!("-Clinker={}", linker.display()));
 
     // Custom targets are unstable. The language stays stable unless the caller unlocked it.
@@ -125,6 +131,21 @@ fn without_overridden(arguments: &[String]) -> Vec<String> {
     kept
 }
 
+fn without_harness(mut arguments: Vec<String>) -> Vec<String> {
+    // Cargo passes the second form for a target with `harness = false`.
+    if arguments.iter().any(|a| a == "--test")
+        || arguments.windows(2).any(|a| a == ["--cfg", "test"])
+    {
+        arguments.retain(|argument| argument != "--test");
+        // Even a crate that never names the runtime needs its panic handler.
+        for runtime in arguments.iter_mut().filter(|argument| argument.starts_with("dpu_rt=")) {
+            runtime.insert_str(0, "force:");
+        }
+        arguments.extend(TEST.iter().map(ToString::to_string));
+    }
+    arguments
+}
+
 /// Cargo knows a workspace's packages by name and relative path, so in a shared target directory
 /// it would take one workspace's `kernel` for another's. This makes it rebuild instead.
 fn tie_to_workspace(arguments: &[String]) -> io::Result<()> {
@@ -165,6 +186,16 @@ mod tests {
             filtered("a.rs -C opt-level=z -C lto -Cstrip=symbols -C overflow-checks=on"),
             "a.rs -Coverflow-checks=on"
         );
+    }
+
+    #[test]
+    fn only_a_test_loses_its_harness() {
+        let rewritten = |arguments: &str| {
+            super::without_harness(arguments.split(' ').map(String::from).collect()).join(" ")
+        };
+        assert_eq!(rewritten("a.rs --extern dpu_rt=r"), "a.rs --extern dpu_rt=r");
+        let test = rewritten("a.rs --test --extern dpu_rt=r");
+        assert!(test.starts_with("a.rs --extern force:dpu_rt=r --cfg=test "), "{test}");
     }
 
     #[test]

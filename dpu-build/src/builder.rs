@@ -1,19 +1,18 @@
 //! Builds the binaries of a kernel crate with a nested cargo, and links them.
 
 use std::{
-    env, fs,
-    path::{self, Path, PathBuf},
+    path::{Path, PathBuf},
     process::{Command, Stdio},
 };
 
-use cargo_metadata::{Artifact, DependencyKind, Message, Metadata, MetadataCommand, Package};
+use cargo_metadata::{Artifact, Message};
 use dpu_isa::Chip;
 
 use crate::{
-    Notify, Profile, Target, cache,
+    Error, Notify, Profile, Target, cache,
     dep_info::Sources,
-    error::{AtPath, Error},
     hand_over::HandOver,
+    project::{Project, select_manifest},
     target::notify_on_stderr,
     toolchain,
 };
@@ -33,9 +32,9 @@ pub(crate) const TARGET_DIR_VARIABLE: &str = "DPU_TARGET_DIR";
 #[must_use]
 pub struct Builder {
     path: PathBuf,
-    chip: Chip,
-    profile: Profile,
-    binary: Option<String>,
+    pub(crate) chip: Chip,
+    pub(crate) profile: Option<Profile>,
+    pub(crate) binary: Option<String>,
     features: Vec<String>,
     target_dir: Option<PathBuf>,
     quiet: bool,
@@ -44,9 +43,9 @@ pub struct Builder {
 /// A linked kernel.
 #[derive(Clone, Debug)]
 pub struct Kernel {
-    name: String,
-    path: PathBuf,
-    elf: Vec<u8>,
+    pub(crate) name: String,
+    pub(crate) path: PathBuf,
+    pub(crate) elf: Vec<u8>,
 }
 
 impl Kernel {
@@ -74,20 +73,14 @@ pub(crate) struct Built {
     pub warnings: String,
 }
 
-/// The kernel crate's place on disk.
-struct Project {
-    manifest: PathBuf,
-    metadata: Metadata,
-    target_dir: PathBuf,
-}
-
 impl Builder {
-    /// The kernel crate at `path`, which is its `Cargo.toml` or the folder that holds it.
+    /// The kernel crate at `path`, which is its `Cargo.toml` or the folder that holds it. A
+    /// host program stands for the crate in its folder `kernel`.
     pub fn new(path: impl Into<PathBuf>) -> Self {
         Self {
             path: path.into(),
             chip: Chip::default(),
-            profile: Profile::default(),
+            profile: None,
             binary: None,
             features: Vec::new(),
             target_dir: cache::path_variable(TARGET_DIR_VARIABLE),
@@ -100,9 +93,9 @@ impl Builder {
         Self { chip, ..self }
     }
 
-    /// The profile; `release` by default.
+    /// The profile; `release` by default, and `dev` for tests.
     pub fn profile(self, profile: Profile) -> Self {
-        Self { profile, ..self }
+        Self { profile: Some(profile), ..self }
     }
 
     /// Builds only this binary of the crate.
@@ -147,6 +140,11 @@ impl Builder {
         Ok(self.command(&Target::prepare(self.chip)?, &self.project()?, subcommand))
     }
 
+    /// The root of the crate's workspace, where the relative paths of its line tables start.
+    pub fn workspace_root(&self) -> Result<PathBuf, Error> {
+        Ok(self.project()?.metadata.workspace_root.into())
+    }
+
     pub(crate) fn or_target_dir(self, directory: PathBuf) -> Self {
         Self { target_dir: self.target_dir.or(Some(directory)), ..self }
     }
@@ -157,39 +155,17 @@ impl Builder {
         self.build_project(&project, notify)
     }
 
-    fn project(&self) -> Result<Project, Error> {
-        let manifest = match self.path.extension() {
-            Some(extension) if extension == "toml" => self.path.clone(),
-            _ => self.path.join("Cargo.toml"),
-        };
-        if !manifest.is_file() {
-            return Err(Error::NoManifest(manifest));
+    pub(crate) fn project(&self) -> Result<Project, Error> {
+        let project = Project::find(&self.path, self.target_dir.as_deref())?;
+        if let Some(Profile::Custom(name)) = &self.profile {
+            project.check_profile(name)?;
         }
-        let manifest = fs::canonicalize(&manifest).at(&manifest)?;
-
-        let mut cargo = toolchain::cargo();
-        cargo.args(["metadata", "--no-deps", "--format-version=1"]);
-        let output = toolchain::output(select_manifest(&mut cargo, &manifest))?;
-        let metadata = MetadataCommand::parse(toolchain::text(&output.stdout))
-            .map_err(|_| Error::BadManifest(toolchain::text(output.stderr.trim_ascii())))?;
-        if let Profile::Custom(name) = &self.profile {
-            check_profile(&manifest, name)?;
-        }
-        let target_dir = match &self.target_dir {
-            Some(directory) => path::absolute(directory).at(directory)?,
-            None => metadata.target_directory.join("dpu").into(),
-        };
-        Ok(Project { manifest, metadata, target_dir })
+        Ok(project)
     }
 
     /// The binaries to build: at least one.
-    fn binaries(&self, project: &Project) -> Result<Vec<String>, Error> {
+    pub(crate) fn binaries(&self, project: &Project) -> Result<Vec<String>, Error> {
         let packages = project.metadata.workspace_default_packages();
-        if let [package] = packages[..]
-            && is_host_program(package)
-        {
-            return Err(Error::HostProgram(project.manifest.clone()));
-        }
         let targets = packages.iter().flat_map(|package| &package.targets);
         let names: Vec<_> = targets.filter(|t| t.is_bin()).map(|t| t.name.clone()).collect();
         match &self.binary {
@@ -206,11 +182,11 @@ impl Builder {
         }
     }
 
-    fn command(&self, target: &Target, project: &Project, subcommand: &str) -> Command {
+    pub(crate) fn command(&self, target: &Target, project: &Project, subcommand: &str) -> Command {
         let workspace_root = project.metadata.workspace_root.as_std_path();
         let mut cargo = target.cargo(subcommand, workspace_root, project.target_dir.join("cargo"));
         select_manifest(&mut cargo, &project.manifest);
-        cargo.arg(format!("--profile={}", self.profile));
+        cargo.arg(format!("--profile={}", self.profile.clone().unwrap_or_default()));
         cargo.args(self.binary.iter().map(|name| format!("--bin={name}")));
         cargo.args(self.features.iter().map(|name| format!("--features={name}")));
         cargo
@@ -219,9 +195,8 @@ impl Builder {
     /// Yields at least one kernel.
     fn build_project(&self, project: &Project, notify: Notify) -> Result<Built, Error> {
         let target = Target::prepare_with(self.chip, notify)?;
-        // Cargo's own lock ends before the link, and another build could then replace the inputs.
-        let _lock = cache::lock(&project.target_dir.join("lock"))?;
-        let (artifacts, warnings) = self.compile(&target, project)?;
+        let _lock = project.lock()?;
+        let (artifacts, warnings) = self.compile(self.command(&target, project, "build"))?;
 
         let mut sources = Sources::default();
         let workspace_root = project.metadata.workspace_root.as_std_path();
@@ -230,8 +205,7 @@ impl Builder {
         sources
             .files
             .extend(Some(project.manifest.with_file_name("src/bin")).filter(|d| d.is_dir()));
-        let elf_dir = project.target_dir.join(target.sysroot.target_name());
-        let elf_dir = elf_dir.join(self.profile.to_string());
+        let elf_dir = self.elf_dir(&target, project);
         let mut kernels = Vec::new();
         for artifact in artifacts {
             if artifact.package_id.repr.starts_with("path+") {
@@ -255,12 +229,13 @@ impl Builder {
         Ok(Built { kernels, sources, warnings })
     }
 
-    fn compile(
-        &self,
-        target: &Target,
-        project: &Project,
-    ) -> Result<(Vec<Artifact>, String), Error> {
-        let mut cargo = self.command(target, project, "build");
+    pub(crate) fn elf_dir(&self, target: &Target, project: &Project) -> PathBuf {
+        let profile = self.profile.clone().unwrap_or_default();
+        project.target_dir.join(target.sysroot.target_name()).join(profile.to_string())
+    }
+
+    /// Runs a cargo that builds. Yields what it made, and the messages that were not shown.
+    pub(crate) fn compile(&self, mut cargo: Command) -> Result<(Vec<Artifact>, String), Error> {
         cargo.arg("--message-format=json-render-diagnostics");
         if self.quiet {
             cargo.args(["--quiet", "--color=never"]);
@@ -278,35 +253,4 @@ impl Builder {
         });
         Ok((artifacts.collect(), messages))
     }
-}
-
-fn is_host_program(package: &Package) -> bool {
-    package.dependencies.iter().any(|dependency| {
-        dependency.name == "dpu-host"
-            && dependency.kind == DependencyKind::Normal
-            && dependency.target.is_none()
-            && !dependency.optional
-    })
-}
-
-/// A build would fail on an unknown profile just as on a kernel that does not compile. This dry run
-/// is the one stable command that looks a profile up and does nothing else.
-fn check_profile(manifest: &Path, name: &str) -> Result<(), Error> {
-    // It locks its target directory, which an outer build may hold.
-    let scratch = tempfile::tempdir().at(&env::temp_dir())?;
-    let unused = scratch.path().join("target");
-    let mut cargo = toolchain::cargo();
-    cargo.env("CARGO_TARGET_DIR", &unused).env("CARGO_BUILD_BUILD_DIR", &unused);
-    cargo.args(["clean", "--dry-run", "--quiet"]).arg(format!("--profile={name}"));
-    let output = toolchain::output(select_manifest(&mut cargo, manifest))?;
-    if output.status.success() {
-        Ok(())
-    } else {
-        Err(Error::BadProfile(toolchain::text(output.stderr.trim_ascii())))
-    }
-}
-
-/// Cargo looks for its configuration from the working directory, so that moves to the crate too.
-fn select_manifest<'a>(cargo: &'a mut Command, manifest: &Path) -> &'a mut Command {
-    cargo.current_dir(manifest.parent().unwrap_or(manifest)).arg("--manifest-path").arg(manifest)
 }

@@ -35,6 +35,10 @@ pub enum Error {
     #[error("{0}")]
     NoBinary(String),
 
+    /// Tests were asked for, and the crate at this manifest cannot have any.
+    #[error("`{}` does not depend on dpu-rt, so it has no tests for a DPU", .0.display())]
+    NoRuntime(PathBuf),
+
     /// One kernel was asked for, and the crate has these.
     #[error("the crate has several binaries, so name one: {}", .0.join(", "))]
     SeveralBinaries(Vec<String>),
@@ -93,6 +97,10 @@ pub enum Error {
 }
 
 impl Error {
+    pub(crate) fn link(kernel: &str) -> impl FnOnce(dpu_link::Error) -> Self {
+        |cause| Self::Link { kernel: kernel.to_owned(), cause: Box::new(cause) }
+    }
+
     /// Whether the request was wrong (a path or a name), as opposed to the kernel or the machine.
     pub fn is_bad_request(&self) -> bool {
         matches!(
@@ -102,6 +110,7 @@ impl Error {
                 | Self::BadProfile(_)
                 | Self::HostProgram(_)
                 | Self::NoBinary(_)
+                | Self::NoRuntime(_)
                 | Self::SeveralBinaries(_)
         )
     }

@@ -24,9 +24,11 @@ impl HandOver {
         Ok(Self { output: paths.next().unwrap_or_default(), inputs: paths.collect() })
     }
 
+    pub fn options(&self, sysroot: &Sysroot) -> dpu_link::Options {
+        dpu_link::Options::new(sysroot.chip, self.inputs.clone(), sysroot.toolchain.root.clone())
+    }
+
     pub fn link(&self, kernel: &str, sysroot: &Sysroot) -> Result<Vec<u8>, Error> {
-        let toolchain = sysroot.toolchain.root.clone();
-        dpu_link::link(&dpu_link::Options::new(sysroot.chip, self.inputs.clone(), toolchain))
-            .map_err(|cause| Error::Link { kernel: kernel.to_owned(), cause: Box::new(cause) })
+        dpu_link::link(&self.options(sysroot)).map_err(Error::link(kernel))
     }
 }

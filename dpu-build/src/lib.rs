@@ -25,9 +25,12 @@ mod doctor;
 mod error;
 mod hand_over;
 mod profile;
+mod project;
 mod rust_src;
 mod sysroot;
 mod target;
+#[doc(hidden)]
+pub mod test_suite;
 mod toolchain;
 
 pub use build_script::build;

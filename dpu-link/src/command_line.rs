@@ -89,13 +89,7 @@ impl Request {
                 }
                 ("-plugin-opt", _) => {}
                 _ if IGNORED.contains(&flag) || flag.starts_with("-O") => {}
-                _ if flag.starts_with("-l") => {
-                    return Err(Error::Program(format!(
-                        "cannot link the native library `{}`: the DPU has no dynamic libraries, \
-                         and a kernel is made of Rust crates only",
-                        &flag[2..]
-                    )));
-                }
+                _ if flag.starts_with("-l") => request.inputs.push(flag.into()),
                 _ => return Err(usage(format!("unknown option `{flag}`"))),
             }
         }
@@ -158,10 +152,11 @@ mod tests {
 
     #[test]
     fn takes_what_rustc_passes() {
-        let line = "--chip=v1b a.o --as-needed -Bstatic b.rlib -L dir -z noexecstack -o out -O1";
+        let line =
+            "--chip=v1b a.o --as-needed -Bstatic b.rlib -lm -L dir -z noexecstack -o out -O1";
         let request = parse(line).unwrap();
         assert_eq!(request.chip, Chip::V1B);
-        assert_eq!(request.inputs, [Path::new("a.o"), Path::new("b.rlib")]);
+        assert_eq!(request.inputs, ["a.o", "b.rlib", "-lm"].map(Path::new));
         assert_eq!(request.output, Path::new("out"));
     }
 
@@ -169,7 +164,6 @@ mod tests {
     fn refuses_by_name() {
         for (line, cause) in [
             ("a.o -o out -shared", "dynamic libraries"),
-            ("a.o -o out -lm", "native library `m`"),
             ("a.o -o out -Tlink.x", "unknown option `-Tlink.x`"),
             ("a.o -o", "`-o` needs a value"),
             ("a.o -o out --chip=v2", "unknown chip `v2`"),

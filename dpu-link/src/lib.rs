@@ -28,6 +28,8 @@ mod room;
 mod routines;
 mod select;
 mod symbol;
+#[doc(hidden)]
+pub mod test_suite;
 
 pub use error::Error;
 pub use options::Options;
@@ -37,11 +39,16 @@ pub const IDENTITY: &str = concat!(env!("CARGO_PKG_VERSION"), "-", env!("DPU_LIN
 
 /// Compiles and links a kernel, and returns its ELF file.
 pub fn link(options: &Options) -> Result<Vec<u8>, Error> {
-    // LLVM's passes recurse deeply, and the caller's thread may have a small stack.
+    let members = bitcode::read_members(&options.inputs)?;
+    on_large_stack(|| pipeline::link(options, &members, bitcode::Roots::Kernel))
+}
+
+/// LLVM's passes recurse deeply, and the caller's thread may have a small stack.
+fn on_large_stack<T: Send>(work: impl FnOnce() -> Result<T, Error> + Send) -> Result<T, Error> {
     const STACK_BYTES: usize = 64 << 20;
     std::thread::scope(|scope| {
         let worker = std::thread::Builder::new().name("dpu-link".into()).stack_size(STACK_BYTES);
-        let worker = worker.spawn_scoped(scope, || pipeline::link(options));
+        let worker = worker.spawn_scoped(scope, work);
         let bug = |problem| Error::Bug { function: "the program".into(), problem };
         let worker = worker.map_err(|error| bug(format!("no thread could be started: {error}")))?;
         worker.join().unwrap_or_else(|_| Err(bug("an assertion failed".into())))

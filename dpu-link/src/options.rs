@@ -10,7 +10,7 @@ use dpu_isa::Chip;
 pub struct Options {
     /// The chip that the program is for.
     pub chip: Chip,
-    /// Bitcode objects and rlibs, in any order.
+    /// Bitcode objects and rlibs, in any order. A native library, given as `-lNAME`, is refused.
     pub inputs: Vec<PathBuf>,
     /// The sysroot of the rustc that made the inputs. Its LLVM reads them.
     pub rustc_sysroot: PathBuf,

@@ -2,7 +2,7 @@
 
 use cranelift_entity::{EntitySet, SecondaryMap};
 
-use crate::bitcode::{self, Goal, Library};
+use crate::bitcode::{self, Goal, Library, Member, Roots};
 use crate::call_graph::CallGraph;
 use crate::compile::Compiler;
 use crate::dump::Dump;
@@ -17,10 +17,9 @@ const HOPELESS_AS_IMPORTED: u64 = 16;
 const HOPELESS_AS_OPTIMIZED: u64 = 3;
 const FORMATTING_STACK_BYTES: u32 = 512;
 
-pub fn link(options: &Options) -> Result<Vec<u8>> {
-    let members = bitcode::read_members(&options.inputs)?;
+pub fn link(options: &Options, members: &[Member], roots: Roots<'_>) -> Result<Vec<u8>> {
     let context = Context::new(&options.rustc_sysroot)?;
-    let library = Library::new(&context, members)?;
+    let library = Library::new(&context, members, roots)?;
 
     // The values in panic messages are the first thing to give up, and speed the second.
     let with_values = library.defines(symbol::PANIC_FORMAT).then_some((Goal::Speed, true));

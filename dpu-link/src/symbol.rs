@@ -12,6 +12,9 @@ pub const NEW_LOCK: &str = "__dpu_new_lock";
 pub const STATIC_LOCKS: &str = "__dpu_static_locks";
 pub const PANIC: &str = "__dpu_panic";
 pub const PANIC_FORMAT: &str = "__dpu_panic_format";
+/// These two are followed by the path of a test.
+pub const TEST_MAIN_PREFIX: &str = "__dpu_test.main.";
+pub const TEST_RECORD_PREFIX: &str = "__dpu_test.record.";
 
 /// Parts a private symbol's name from the number that makes it unique in the program.
 pub const PRIVATE_MARK: &str = "@in";

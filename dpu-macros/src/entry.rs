@@ -42,6 +42,8 @@ pub fn expand(options: TokenStream, item: TokenStream) -> syn::Result<TokenStrea
             extern "C" fn __dpu_main() {
                 #call
             }
+
+            ::dpu_rt::__private::main_off_target!();
         };
     })
 }

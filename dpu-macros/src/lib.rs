@@ -2,6 +2,7 @@
 //! document them.
 
 mod entry;
+mod kernel_test;
 mod log;
 mod options;
 mod plain;
@@ -15,6 +16,12 @@ use variable::Memory;
 #[proc_macro_attribute]
 pub fn entry(options: TokenStream, item: TokenStream) -> TokenStream {
     or_unchanged(entry::expand(options.into(), item.clone().into()), item)
+}
+
+/// The function exists only when the crate's tests are built.
+#[proc_macro_attribute]
+pub fn test(options: TokenStream, item: TokenStream) -> TokenStream {
+    kernel_test::expand(options.into(), item.into()).into()
 }
 
 /// The static's type `T` becomes `Host<T>`.

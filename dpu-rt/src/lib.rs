@@ -19,7 +19,6 @@
 //!     NUMBERS.write(me.id() * 256, &block);
 //!     info!("scaled by {factor}");
 //! }
-//! # #[unsafe(export_name = "main")] extern "C" fn host_main() {}
 //! ```
 //!
 //! | Need | Item |
@@ -53,8 +52,10 @@ mod dma_buf;
 pub mod fifo;
 mod float;
 mod host_variable;
+mod kernel_test;
 mod log;
 pub mod mram;
+mod off_target;
 #[cfg(target_os = "dpurte")]
 mod panic;
 pub mod sync;
@@ -126,6 +127,25 @@ pub use dpu_macros::host;
 /// the static takes no room in the file, and holds arbitrary values until it is written.
 ///
 pub use dpu_macros::mram;
+/// Marks a test that runs as DPU code, on a fresh simulated DPU with the checkers on:
+/// `fn name()` or `fn name(me: Tasklet)`, which may return a `Result`. `cargo dpu test` runs it.
+///
+/// ```no_run
+/// #[dpu_rt::test(tasklets = 4)]
+/// fn tasklets_are_numbered_from_zero(me: dpu_rt::Tasklet) {
+///     assert!(me.id() < 4);
+/// }
+/// ```
+///
+/// | Option | Meaning |
+/// |---|---|
+/// | `tasklets = N`, `recursion_stack = BYTES` | As for [`#[entry]`](entry), from which nothing is inherited |
+/// | `max_cycles = N` | The test fails if it has not finished after so many cycles |
+/// | `schedules = N` | It must also pass under N seeded interleavings of its tasklets |
+///
+/// All are constant expressions. `#[should_panic]` and `#[ignore]` work as they do with `#[test]`.
+///
+pub use dpu_macros::test;
 pub use dpu_sys::{self as sys, Plain};
 pub use float::Float;
 pub use heapless;
@@ -150,6 +170,12 @@ pub mod __private {
     pub use defmt_lite;
     pub use dpu_sys::{data, record_type};
 
+    #[cfg(not(target_os = "dpurte"))]
+    pub use crate::off_target::explain;
+    pub use crate::{
+        __kernel_test as kernel_test, __main_off_target as main_off_target,
+        kernel_test::{TestRecord, Verdict},
+    };
     pub use crate::{
         fifo::ring::Fifo,
         host_variable::{host, host_zeroed},

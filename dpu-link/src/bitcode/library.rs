@@ -7,21 +7,22 @@
 use std::collections::{BTreeSet, HashMap, HashSet};
 
 use super::inputs::Member;
-use super::{DATA_LAYOUT, TRIPLE};
+use super::{DATA_LAYOUT, Roots, TRIPLE};
 use crate::error::{Error, Result};
 use crate::llvm::{Context, Linkage, Module};
 use crate::symbol;
 
 pub struct Library<'c> {
     pub context: &'c Context,
-    members: Vec<Member>,
+    members: &'c [Member],
+    roots: Roots<'c>,
     /// The member that defines each public symbol, and whether another may override it.
     owners: HashMap<String, (usize, bool)>,
 }
 
 impl<'c> Library<'c> {
-    pub fn new(context: &'c Context, members: Vec<Member>) -> Result<Self> {
-        let mut library = Self { context, members, owners: HashMap::new() };
+    pub fn new(context: &'c Context, members: &'c [Member], roots: Roots<'c>) -> Result<Self> {
+        let mut library = Self { context, members, roots, owners: HashMap::new() };
         (0..library.members.len()).try_for_each(|member| library.index(member))?;
         Ok(library)
     }
@@ -76,12 +77,13 @@ impl<'c> Library<'c> {
     }
 
     pub fn defines(&self, name: &str) -> bool {
-        self.owners.contains_key(name)
+        self.owners.contains_key(name) && !self.roots.hides(name)
     }
 
-    /// Links into `module` the symbols of the contract, and all that they reach.
+    /// Links into `module` the roots, and all that they reach.
     pub fn link_roots(&self, module: &mut Module<'c>) -> Result<()> {
-        let is_root = |name: &str| name.starts_with(symbol::PREFIX);
+        let is_root = |name: &str| self.roots.contains(name);
+        self.roots.define_settings(self.context, module)?;
         let members: BTreeSet<_> = self
             .owners
             .iter()
@@ -89,6 +91,7 @@ impl<'c> Library<'c> {
             .map(|(_, owner)| owner.0)
             .collect();
         members.into_iter().try_for_each(|member| self.link_member(module, member, is_root))?;
+        self.roots.name_entry(module);
         self.resolve(module)
     }
 
@@ -124,7 +127,13 @@ impl<'c> Library<'c> {
         {
             let name = global.name();
             let linkage = match global.linkage() {
-                Linkage::AvailableExternally | Linkage::Appending => continue,
+                Linkage::AvailableExternally => continue,
+                // This is the list of `#[used]` statics; made private, it keeps none of them.
+                Linkage::Appending if self.roots.keeps_used_statics() => continue,
+                Linkage::Appending => {
+                    global.rename("unused");
+                    Linkage::LinkOnce
+                }
                 Linkage::Internal | Linkage::Private => {
                     global.rename(&format!("{name}{}{member}.{index}", symbol::PRIVATE_MARK));
                     Linkage::LinkOnce

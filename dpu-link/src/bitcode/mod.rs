@@ -4,11 +4,13 @@ mod inputs;
 mod library;
 mod panics;
 mod prepare;
+mod roots;
 
-pub use inputs::read_members;
+pub use inputs::{Member, read_members};
 pub use library::Library;
 pub use panics::panic_kind;
 pub use prepare::{Goal, link_kernel, link_routines};
+pub use roots::Roots;
 
 const TRIPLE: &str = "riscv32";
 const DATA_LAYOUT: &str = "e-m:e-p:32:32-i64:64-n32-S128";

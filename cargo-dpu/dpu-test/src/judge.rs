@@ -1,0 +1,136 @@
+//! Runs one test, and decides whether it passed.
+
+use std::{fmt::Write, path::PathBuf};
+
+use dpu_build::test_suite::{KernelTest, PanicValues};
+use dpu_host::{DpuSet, Failure, FailureKind, Program};
+use libtest_mimic::{Completion, Failed, Trial};
+
+use crate::arguments::{Arguments, Simulation};
+
+/// A seeded schedule holds tasklets back, so the same work takes up to this many times the cycles.
+const SEEDED_SLOWDOWN: u64 = 64;
+
+pub(crate) fn trial(test: KernelTest, arguments: &Arguments) -> Trial {
+    let libtest = &arguments.libtest;
+    let (name, ignore) = (test.name.clone(), test.settings.ignore.clone());
+    match ignore {
+        // A trial can give a reason only by running.
+        Some(reason) if !reason.is_empty() && !libtest.ignored && !libtest.include_ignored => {
+            Trial::ignorable_test(name, || Ok(Completion::ignored_with(reason)))
+        }
+        _ => {
+            let shows_log = libtest.nocapture || libtest.show_output;
+            let judge = Judge { test, simulation: arguments.simulation, shows_log };
+            Trial::test(name, move || judge.run()).with_ignored_flag(ignore.is_some())
+        }
+    }
+}
+
+struct Judge {
+    test: KernelTest,
+    simulation: Simulation,
+    shows_log: bool,
+}
+
+/// The test as a program.
+struct Linked {
+    program: Program,
+    path: PathBuf,
+}
+
+/// How one launch ended.
+struct Ending {
+    failure: Option<Failure>,
+    log: Vec<String>,
+    path: PathBuf,
+}
+
+impl Judge {
+    fn run(&self) -> Result<(), Failed> {
+        let linked = self.link(PanicValues::Omit)?;
+        for (index, seed) in self.seeds().enumerate() {
+            let ending = self.ending(&linked, seed)?;
+            if let Some(complaint) = self.complaint(&ending) {
+                return Err(report(complaint, &ending, seed).into());
+            }
+            if index == 0 && self.shows_log && !ending.log.is_empty() {
+                println!("---- log of {} ----\n{}", self.test.name, ending.log.join("\n"));
+            }
+        }
+        Ok(())
+    }
+
+    /// `None` is the chip's own order.
+    fn seeds(&self) -> impl Iterator<Item = Option<u64>> {
+        let (settings, Simulation { schedules, schedule, .. }) =
+            (&self.test.settings, self.simulation);
+        let is_explored = schedule.is_none() && settings.tasklets > 1;
+        let count = settings.schedules.max(schedules).filter(|_| is_explored).unwrap_or(0);
+        [schedule].into_iter().chain((1..=count.into()).map(Some))
+    }
+
+    /// Formatting would be most of a small test's code and link time, so the values of a panic's
+    /// message are fetched by a second run, and only when someone will read them.
+    fn ending(&self, linked: &Linked, seed: Option<u64>) -> Result<Ending, Failed> {
+        let ending = self.launch(linked, seed)?;
+        if ending.panic().is_none() || self.complaint(&ending).is_none() {
+            return Ok(ending);
+        }
+        let again = self.link(PanicValues::Format).and_then(|linked| self.launch(&linked, seed));
+        Ok(again.ok().filter(|again| again.panic().is_some()).unwrap_or(ending))
+    }
+
+    fn link(&self, values: PanicValues) -> Result<Linked, Failed> {
+        let kernel = self.test.link(values)?;
+        Ok(Linked { program: Program::from_bytes(kernel.elf())?, path: kernel.path().to_owned() })
+    }
+
+    fn launch(&self, linked: &Linked, seed: Option<u64>) -> Result<Ending, Failed> {
+        let cycles = self.test.settings.max_cycles.unwrap_or(self.simulation.max_cycles);
+        let mut dpu = DpuSet::new(&linked.program, 1)?;
+        dpu.set_cycle_limit(cycles.saturating_mul(seed.map_or(1, |_| SEEDED_SLOWDOWN)));
+        let failure = match dpu.launch() {
+            Ok(_) => None,
+            Err(dpu_host::Error::Launch(error)) => error.failures.into_iter().next(),
+            Err(error) => return Err(error.into()),
+        };
+        // A log that cannot be read must not hide the fault that damaged it.
+        let log = dpu.log(0).unwrap_or_else(|error| vec![error.to_string()]);
+        Ok(Ending { failure, log, path: linked.path.clone() })
+    }
+
+    /// Why this ending fails the test, if it does.
+    fn complaint(&self, ending: &Ending) -> Option<String> {
+        let Some(expected) = &self.test.settings.should_panic else {
+            return ending.failure.as_ref().map(Failure::to_string);
+        };
+        match (&ending.failure, ending.panic()) {
+            (_, Some(message)) if message.contains(expected) => None,
+            (Some(failure), Some(_)) => {
+                Some(format!("{failure}\nnote: the message does not contain {expected:?}"))
+            }
+            (Some(failure), None) => Some(format!("{failure}\nnote: a panic was expected instead")),
+            (None, _) => Some("note: the test did not panic as expected".to_owned()),
+        }
+    }
+}
+
+impl Ending {
+    fn panic(&self) -> Option<&str> {
+        Some(self.failure.as_ref()?.cause.strip_prefix("panicked")?.split_once(": ")?.1)
+    }
+}
+
+fn report(complaint: String, ending: &Ending, seed: Option<u64>) -> String {
+    let mut text: String = ending.log.iter().flat_map(|line| [line, "\n"]).collect();
+    text += &complaint;
+    if ending.failure.as_ref().is_some_and(|failure| failure.kind == FailureKind::Timeout) {
+        text += "\nnote: `#[dpu_rt::test(max_cycles = N)]` or `--max-cycles N` allows more";
+    }
+    if let Some(seed) = seed {
+        let _ = write!(text, "\nnote: `--schedule {seed}` or DPU_SCHEDULE={seed} replays this");
+    }
+    let _ = write!(text, "\nnote: this ran on the simulator as {}", ending.path.display());
+    text
+}
