@@ -4,7 +4,7 @@ use proc_macro2::{Span, TokenStream};
 use quote::{ToTokens, quote, quote_spanned};
 use syn::{Error, FnArg, Item, ReturnType, Safety, Signature, Type, parse_quote, spanned::Spanned};
 
-use crate::{options, refuse_all};
+use crate::{options, refuse_all, unique};
 
 const USAGE: &str = "`#[entry(tasklets = N, recursion_stack = BYTES)]`, where both are optional";
 
@@ -28,8 +28,10 @@ pub fn expand(options: TokenStream, item: TokenStream) -> syn::Result<TokenStrea
         }
     });
     let call = call(&function.sig);
+    let claim = unique::claim("dpu_entry_function", function.sig.ident.span());
     Ok(quote! {
         #function
+        #claim
 
         const _: () = {
             #[used]

@@ -6,6 +6,7 @@ mod kernel_test;
 mod log;
 mod options;
 mod plain;
+mod unique;
 mod variable;
 
 use proc_macro::TokenStream;

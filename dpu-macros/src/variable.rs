@@ -9,7 +9,7 @@ use syn::{
     spanned::Spanned,
 };
 
-use crate::options;
+use crate::{options, unique};
 
 /// Where a variable lives.
 #[derive(Clone, Copy)]
@@ -62,16 +62,17 @@ pub fn expand(memory: Memory, options: TokenStream, item: TokenStream) -> TokenS
         let message = "a FIFO starts empty; remove the initialiser";
         output.extend(Error::new_spanned(value, message).into_compile_error());
     }
-    let symbol = symbol(memory, options, &variable.name).unwrap_or_else(|error| {
+    let (symbol, span) = symbol(memory, options, &variable.name).unwrap_or_else(|error| {
         output.extend(error.into_compile_error());
-        variable.name.to_string()
+        (variable.name.unraw().to_string(), variable.name.span())
     });
+    output.extend(unique::claim(&format!("dpu_symbol_{symbol}"), span));
     output.extend(variable.declare(memory, &symbol));
     output
 }
 
-/// The name by which the host finds the variable.
-fn symbol(memory: Memory, options: TokenStream, name: &Ident) -> syn::Result<String> {
+/// The name by which the host finds the variable, and where it is written.
+fn symbol(memory: Memory, options: TokenStream, name: &Ident) -> syn::Result<(String, Span)> {
     let usage = format!("`#[{0}]` or `#[{0}(name = \"symbol\")]`", memory.attribute());
     let (symbol, span) = match options::parse(options, ["name"], &usage)? {
         [None] => (name.unraw().to_string(), name.span()),
@@ -86,7 +87,7 @@ fn symbol(memory: Memory, options: TokenStream, name: &Ident) -> syn::Result<Str
     if symbol == "NR_TASKLETS" || symbol.starts_with("__sys_") || symbol.starts_with("__dpu_") {
         return Err(Error::new(span, format!("the symbol `{symbol}` is reserved for the linker")));
     }
-    Ok(symbol)
+    Ok((symbol, span))
 }
 
 /// Sees through the invisible group that `macro_rules!` puts around a fragment.

@@ -19,6 +19,10 @@ struct HasUsize {
 
 #[derive(Clone, Copy, Plain)]
 #[repr(C)]
+struct HasReference(&'static u64);
+
+#[derive(Clone, Copy, Plain)]
+#[repr(C)]
 struct Generic<T>(T);
 
 #[derive(Clone, Copy, Plain)]

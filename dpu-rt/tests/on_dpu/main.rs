@@ -4,6 +4,8 @@ mod doc_kernels;
 mod failures;
 mod harness;
 mod logging;
+mod mram_records;
+mod mram_teams;
 mod program;
 mod teamwork;
 mod transfers;

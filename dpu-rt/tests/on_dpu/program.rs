@@ -80,10 +80,10 @@ fn float_methods_give_the_same_bits_as_on_the_host() {
 }
 
 #[test]
-fn misuse_that_only_a_full_build_can_see_is_refused() {
+fn misuse_is_refused_in_a_build_for_the_dpu() {
     for (feature, chip, message) in [
-        ("two-entries", Chip::V1A, "is already defined"),
-        ("symbol-twice", Chip::V1A, "`__dpu_var_FIRST` is already defined"),
+        ("two-entries", Chip::V1A, "`dpu_entry_function` is defined multiple times"),
+        ("symbol-twice", Chip::V1A, "`dpu_symbol_FIRST` is defined multiple times"),
         ("seventeen-tasklets", Chip::V1B, "the number of tasklets must be from 1 to 16 on v1B"),
     ] {
         let error = builder("refused", chip).feature(feature).build().unwrap_err().to_string();

@@ -1,4 +1,4 @@
-//! Valid, until a feature breaks it in a way that only a full build can see.
+//! Valid, until a feature breaks it.
 
 #![no_std]
 #![no_main]

@@ -1,0 +1,6 @@
+use dpu_rt::prelude::*;
+
+#[entry]
+fn forever(_me: Tasklet<'static>) {}
+
+fn main() {}
