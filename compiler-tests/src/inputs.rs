@@ -12,7 +12,7 @@ pub(crate) const MAX_ARGUMENTS: usize = 4;
 
 /// One call of a case. The twin of `Record` in `harness/common.rs`.
 #[repr(C)]
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Pod, Zeroable)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Pod, Zeroable, dpu_host::Plain)]
 pub(crate) struct Record {
     pub arguments: [u128; MAX_ARGUMENTS],
     pub result: [u32; 8],

@@ -16,8 +16,9 @@ pub fn build(path: impl Into<PathBuf>) {
 }
 
 impl Builder {
-    /// For build scripts: builds each binary into `OUT_DIR/NAME.elf`, shows the kernel's warnings,
-    /// and has cargo run the script again when anything that the kernel was built from changes.
+    /// For build scripts: builds each binary into `OUT_DIR/NAME.elf` with its typed handles in
+    /// `NAME.rs`, shows the kernel's warnings, and has cargo run the script again when anything that
+    /// the kernel was built from changes.
     ///
     /// If the kernel does not build, it prints why and ends the process.
     ///
@@ -41,6 +42,7 @@ impl Builder {
         warn(&built.warnings);
         for kernel in &built.kernels {
             cache::write(&out_dir.join(format!("{}.elf", kernel.name())), kernel.elf())?;
+            cache::write(&out_dir.join(format!("{}.rs", kernel.name())), kernel.bindings())?;
         }
 
         let mut sources = built.sources;

@@ -7,9 +7,9 @@
 //! dpu_build::build("kernel");
 //! ```
 //!
-//! Each binary of the crate in `kernel/` is then in `OUT_DIR`, for
-//! `include_bytes!(concat!(env!("OUT_DIR"), "/NAME.elf"))`. [`Builder`] has the options, and serves
-//! tools and tests too.
+//! For each binary of the crate in `kernel/`, `mod kernel { dpu_host::include_kernel!("NAME"); }`
+//! then gives the program and a typed handle for each of its variables. The executable itself is
+//! `OUT_DIR/NAME.elf`. [`Builder`] has the options, and serves tools and tests too.
 //!
 //! | Variable | Meaning |
 //! |---|---|
@@ -17,6 +17,7 @@
 //! | `DPU_RUST_SRC` | The `library` folder of `rust-src`, if the toolchain has none |
 //! | `DPU_TARGET_DIR` | Replaces the default target directory; kernels may share one |
 
+mod bindings;
 mod build_script;
 mod builder;
 mod cache;

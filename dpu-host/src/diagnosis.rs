@@ -36,6 +36,17 @@ pub(crate) fn diagnose(set: &DpuSet, dpu: usize, run: &Run) -> Result<Option<Fai
     Ok(Some(Failure { dpu, kind, cause, tasklets }))
 }
 
+/// The failure of a DPU whose cause is already in words. `tasklets` is empty if none are known.
+pub(crate) fn halted(
+    set: &DpuSet,
+    dpu: usize,
+    kind: FailureKind,
+    cause: String,
+    tasklets: &[TaskletState],
+) -> Result<Failure, Error> {
+    Ok(Failure { dpu, kind, cause, tasklets: Halted::new(set, dpu)?.traces(tasklets)? })
+}
+
 /// A DPU that did not finish.
 struct Halted<'a> {
     set: &'a DpuSet,

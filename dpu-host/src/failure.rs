@@ -36,8 +36,10 @@ pub enum FailureKind {
     Fault,
     /// The tasklets that have not finished wait for each other.
     Deadlock,
-    /// The cycle limit was reached.
+    /// The cycle limit or the timeout was reached.
     Timeout,
+    /// The host cancelled the launch.
+    Cancelled,
 }
 
 /// Where a tasklet was when its launch ended.

@@ -10,7 +10,7 @@ impl DpuSet {
     /// log macros, or the output of the vendor's `printf`. If a Rust kernel's log was full, the last
     /// line says how many are missing.
     pub fn log(&self, dpu: usize) -> Result<Vec<String>, Error> {
-        self.check_index(dpu)?;
+        self.check_idle(dpu)?;
         if let Some(log) = Log::find(self, dpu, decoder::STATE_SYMBOL, decoder::BUFFER_SYMBOL)? {
             log.rust_lines()
         } else if let Some(log) = Log::find(self, dpu, printf::STATE_SYMBOL, printf::BUFFER_SYMBOL)?

@@ -11,7 +11,7 @@ use std::{
 use dpu_isa::executable::{self, Address, Executable, abi, metadata::Metadata};
 use sim_harness::Image;
 
-use crate::{Chip, Error, Frame, Memory, Pc, source::SourceMap};
+use crate::{Chip, DataType, Error, Frame, Memory, Pc, source::SourceMap};
 
 /// A DPU program, from this SDK or from the vendor's compiler. Clones share the contents.
 #[derive(Clone)]
@@ -97,6 +97,12 @@ impl Program {
         })
     }
 
+    /// The type of a variable, if the program records it. Vendor-compiled programs record none.
+    pub fn data_type(&self, name: &str) -> Option<&DataType> {
+        let variable = self.metadata()?.variables.iter().find(|variable| variable.name == name)?;
+        Some(&variable.ty)
+    }
+
     /// All variables that the host can reach.
     pub fn symbols(&self) -> impl Iterator<Item = Symbol<'_>> {
         let symbols = self.executable().symbols().iter();
@@ -112,6 +118,10 @@ impl Program {
     /// The file's segments, sections and symbols.
     pub fn executable(&self) -> &Executable {
         &self.0.executable
+    }
+
+    pub(crate) fn is_same(&self, other: &Self) -> bool {
+        Arc::ptr_eq(&self.0, &other.0) || self.executable().bytes() == other.executable().bytes()
     }
 
     pub(crate) fn metadata(&self) -> Option<&Metadata> {

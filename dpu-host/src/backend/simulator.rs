@@ -1,33 +1,132 @@
-//! Simulated DPUs. Each stays on one host thread while it runs, so results do not depend on the host.
+//! Simulated DPUs. One host thread at a time runs a DPU, so results do not depend on the host.
+
+use std::{
+    ops::Range,
+    sync::{Mutex, MutexGuard},
+};
 
 use rayon::prelude::*;
-use sim_harness::{Dpu, Run};
+use sim_harness::{Dpu, Outcome, Schedule};
 
-use super::{Backend, Registers};
-use crate::{Error, Memory, Program, TaskletId};
+use super::{Amount, Device, Ending, Registers};
+use crate::{
+    Backend, DpuReport, DpuSet, Error, Memory, Program, TaskletId, control::Control, lock::lock,
+};
 
 const CHECKED: &str = "the set asks only for what the chip has";
 
-pub(crate) struct Simulator(Vec<Dpu>);
+/// The cycles of a DPU's first turn. They double, so that DPUs soon run long with warm caches,
+const FIRST_SLICE: u64 = 1 << 14;
+/// but not so long that cancelling or a timeout has to wait.
+const LONGEST_SLICE: u64 = 1 << 20;
 
-impl Simulator {
-    /// Each DPU starts with garbage of its own.
-    pub fn new(program: &Program, count: usize) -> Self {
-        let image = program.image();
-        Self((0..count).into_par_iter().map(|index| Dpu::new(image, index as u64)).collect())
+pub(crate) struct Simulator {
+    dpus: Vec<Shared>,
+    check: bool,
+    schedule: Schedule,
+}
+
+/// A DPU that the host can reach between the slices of a launch.
+struct Shared {
+    /// Held while waiting for `dpu`. Without it a launch would take the lock straight back.
+    turnstile: Mutex<Visited>,
+    dpu: Mutex<Dpu>,
+}
+
+/// Whether the host has reached into the DPU since its last slice.
+type Visited = bool;
+
+impl Shared {
+    fn visit(&self) -> MutexGuard<'_, Dpu> {
+        let mut visited = lock(&self.turnstile);
+        *visited = true;
+        lock(&self.dpu)
+    }
+
+    fn take_turn(&self) -> (MutexGuard<'_, Dpu>, Visited) {
+        let mut visited = lock(&self.turnstile);
+        (lock(&self.dpu), std::mem::take(&mut *visited))
     }
 }
 
-impl Backend for Simulator {
-    fn load(&mut self, program: &Program) -> Result<(), Error> {
-        let image = program.image();
-        self.0.par_iter_mut().for_each(|dpu| dpu.load(image));
+/// One DPU's launch.
+struct Turns {
+    dpu: usize,
+    slice: u64,
+    ending: Option<Ending>,
+}
+
+impl Simulator {
+    pub fn new(program: &Program, amount: Amount, check: bool, seed: Option<u64>) -> Self {
+        let count = match amount {
+            Amount::Dpus(count) => count,
+            Amount::Ranks(count) => count * DpuSet::RANK_DPUS,
+            Amount::All => DpuSet::RANK_DPUS,
+        };
+        let schedule = seed.map_or(Schedule::RoundRobin, Schedule::Seeded);
+        let mut this = Self { dpus: Vec::new(), check, schedule };
+        let shared = |dpu| Shared { turnstile: Mutex::new(false), dpu: Mutex::new(dpu) };
+        this.dpus = (0..count).into_par_iter().map(|n| shared(this.fresh(n, program))).collect();
+        this
+    }
+
+    /// Each DPU starts with garbage of its own.
+    fn fresh(&self, number: usize, program: &Program) -> Dpu {
+        let mut dpu = Dpu::new(program.image(), number as u64);
+        dpu.set_checks(self.check);
+        dpu.set_schedule(self.schedule);
+        dpu
+    }
+
+    fn run_slice(&self, turns: &mut Turns, control: &Control) {
+        let (mut dpu, is_visited) = self.dpus[turns.dpu].take_turn();
+        if dpu.progress().is_none() {
+            dpu.start(control.limits.cycles);
+        }
+        // A kernel that talks to the host would spend most of a long slice waiting for it.
+        turns.slice = if is_visited { FIRST_SLICE } else { LONGEST_SLICE.min(2 * turns.slice) };
+        turns.ending = match control.interruption() {
+            None => dpu.run_for(turns.slice).map(Ending::Ran),
+            Some((kind, cause)) => dpu.abort().map(|run| match run.outcome {
+                Outcome::CycleLimit(tasklets) => {
+                    let cost = DpuReport { instructions: run.instructions, cycles: run.cycles };
+                    Ending::Halted { kind, cause, tasklets, cost }
+                }
+                _ => Ending::Ran(run),
+            }),
+        };
+        let cycles = dpu.progress().unwrap_or_default().cycles;
+        drop(dpu);
+        if let Some(ending) = &turns.ending {
+            control.end(turns.dpu, ending.is_finished());
+        }
+        control.progress.show(Backend::Simulator, cycles);
+    }
+}
+
+impl Device for Simulator {
+    fn kind(&self) -> Backend {
+        Backend::Simulator
+    }
+
+    fn ranks(&self) -> Vec<Range<usize>> {
+        let (count, each) = (self.dpus.len(), DpuSet::RANK_DPUS);
+        (0..count).step_by(each).map(|first| first..count.min(first + each)).collect()
+    }
+
+    fn load(&self, dpus: Range<usize>, program: &Program) -> Result<(), Error> {
+        self.dpus[dpus].par_iter().for_each(|dpu| dpu.visit().load(program.image()));
         Ok(())
     }
 
-    fn write(&mut self, first: usize, to: (Memory, u32), parts: &[&[u8]]) -> Result<(), Error> {
-        let transfers = self.0[first..].par_iter_mut().zip(parts);
-        transfers.for_each(|(dpu, part)| dpu.write(to.0, to.1, part).expect(CHECKED));
+    fn reset(&self, dpus: Range<usize>, program: &Program) -> Result<(), Error> {
+        dpus.into_par_iter().for_each(|dpu| *self.dpus[dpu].visit() = self.fresh(dpu, program));
+        Ok(())
+    }
+
+    fn write(&self, first: usize, to: (Memory, u32), parts: &[&[u8]]) -> Result<(), Error> {
+        let transfers = self.dpus[first..].par_iter().zip(parts);
+        transfers.for_each(|(dpu, part)| dpu.visit().write(to.0, to.1, part).expect(CHECKED));
         Ok(())
     }
 
@@ -37,17 +136,26 @@ impl Backend for Simulator {
         from: (Memory, u32),
         parts: &mut [&mut [u8]],
     ) -> Result<(), Error> {
-        let transfers = self.0[first..].par_iter().zip(parts);
-        transfers.for_each(|(dpu, part)| dpu.read(from.0, from.1, part).expect(CHECKED));
+        let transfers = self.dpus[first..].par_iter().zip(parts);
+        transfers.for_each(|(dpu, part)| dpu.visit().read(from.0, from.1, part).expect(CHECKED));
         Ok(())
     }
 
-    fn launch(&mut self, cycle_limit: u64) -> Result<Vec<Run>, Error> {
-        // Run times differ, so let an idle thread take any single DPU.
-        Ok(self.0.par_iter_mut().with_max_len(1).map(|dpu| dpu.launch(cycle_limit)).collect())
+    /// The DPUs take turns, because there are more of them than threads, and the host may be
+    /// waiting for any one's FIFO.
+    fn run(&self, control: &Control) -> Result<Vec<Ending>, Error> {
+        let turns = |dpu| Turns { dpu, slice: FIRST_SLICE, ending: None };
+        let mut all: Vec<Turns> = control.dpus.clone().map(turns).collect();
+        let mut running: Vec<&mut Turns> = all.iter_mut().collect();
+        while !running.is_empty() {
+            // Run times differ, so let an idle thread take any single DPU.
+            running.par_iter_mut().with_max_len(1).for_each(|turns| self.run_slice(turns, control));
+            running.retain(|turns| turns.ending.is_none());
+        }
+        Ok(all.into_iter().filter_map(|turns| turns.ending).collect())
     }
 
     fn registers(&self, dpu: usize, tasklet: TaskletId) -> Result<Registers, Error> {
-        Ok(self.0[dpu].registers(tasklet).expect(CHECKED))
+        Ok(self.dpus[dpu].visit().registers(tasklet).expect(CHECKED))
     }
 }

@@ -53,7 +53,8 @@ fn the_report_has_the_sum_of_instructions_and_the_slowest_time() {
     assert_eq!(report.time(), Duration::from_micros(110));
     assert_eq!(
         report.to_string(),
-        "3610 instructions, 38500 cycles, 110.000µs on 3 simulated v1A DPUs"
+        "3610 instructions, 38500 cycles, 110.000µs on 3 simulated v1A DPUs, \
+         after about 20.5µs of transfers"
     );
 }
 

@@ -65,7 +65,7 @@ fn refused_transfers_say_why_and_change_nothing() {
     let refusals = [
         (
             dpus.set("small", 0_u8),
-            "the program has no variable `small`; it has `SMALL`, `DATA`, `NEXT`",
+            "the program has no variable `small` (did you mean `SMALL`?); it has `SMALL`, `DATA`, `NEXT`",
         ),
         (dpus.set("private", 0_u8), "the host cannot reach `private`"),
         (dpus.set("__sys_end", 0_u8), "the host cannot reach `__sys_end`"),

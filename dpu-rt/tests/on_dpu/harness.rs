@@ -6,7 +6,7 @@ use std::{
 };
 
 use dpu_build::{Builder, Chip, Profile};
-use dpu_host::{DpuSet, Error, Failure, Pod, Program};
+use dpu_host::{DpuSet, Error, Failure, Plain, Program};
 use dpu_isa::Instruction;
 
 pub const CHIPS: [Chip; 2] = [Chip::V1A, Chip::V1B];
@@ -100,8 +100,9 @@ pub fn failure(dpu: &mut DpuSet) -> Failure {
 
 /// The whole of a variable.
 #[track_caller]
-pub fn read<T: Pod>(dpu: &DpuSet, name: &str) -> Vec<T> {
-    let mut values = vec![T::zeroed(); dpu.program().symbol(name).unwrap().size / size_of::<T>()];
+pub fn read<T: Plain>(dpu: &DpuSet, name: &str) -> Vec<T> {
+    let mut values =
+        vec![dpu_host::zeroed(); dpu.program().symbol(name).unwrap().size / size_of::<T>()];
     dpu.copy_from(0, name, &mut values).unwrap();
     values
 }

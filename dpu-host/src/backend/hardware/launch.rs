@@ -1,0 +1,271 @@
+//! A launch on hardware. A thread for each rank waits in the library, while the caller's watches the
+//! time and finds out how each DPU ended.
+
+use std::{
+    collections::BTreeMap,
+    ops::Range,
+    sync::{
+        Arc,
+        atomic::{AtomicBool, Ordering},
+        mpsc::{self, Receiver, RecvTimeoutError},
+    },
+    thread,
+    time::{Duration, Instant},
+};
+
+use dpu_isa::executable::abi::END_SYMBOL;
+use sim_harness::{Fault, FaultKind, Outcome, Run, TaskletState};
+
+use super::{
+    libdpu::{Allocation, Snapshot, Target, Trap},
+    targets_by_rank, transfer,
+};
+use crate::{
+    Activity, Backend, DpuReport, Error, FailureKind, Symbol, TaskletId,
+    backend::{Ending, Registers, overlap},
+    control::Control,
+};
+
+/// How often the limits are looked at. The end of a launch is seen at once.
+const TICK: Duration = Duration::from_millis(2);
+/// How long the library may take to notice that its DPUs were stopped.
+const GRACE: Duration = Duration::from_secs(10);
+/// A byte for each tasklet of a Rust kernel, which is not 0 while it has not finished.
+const RUNNING_SYMBOL: &str = "__dpu_running";
+
+type Halted = BTreeMap<usize, Vec<Registers>>;
+type Reason = (FailureKind, String);
+
+/// A launch call that has returned.
+struct Returned {
+    dpus: Range<usize>,
+    /// Whether no DPU was in fault, or `None` if the launch was given up before their turn.
+    result: Option<Result<bool, Error>>,
+    time: Duration,
+}
+
+/// Gives each DPU's ending, and the registers of those that need a reset.
+pub fn run(allocation: Arc<Allocation>, control: &Control) -> Result<(Vec<Ending>, Halted), Error> {
+    let given_up = Arc::new(AtomicBool::new(false));
+    let returns = start(&allocation, &control.dpus, &given_up);
+    let (endings, halted) = Default::default();
+    let mut watch = Watch { allocation, control, started: Instant::now(), endings, halted };
+    let result = watch.until_the_end(&returns, &given_up);
+    given_up.store(true, Ordering::Relaxed);
+    result.map(|()| (watch.endings.into_values().collect(), watch.halted))
+}
+
+fn start(
+    allocation: &Arc<Allocation>,
+    dpus: &Range<usize>,
+    given_up: &Arc<AtomicBool>,
+) -> Receiver<Returned> {
+    let (sender, receiver) = mpsc::channel();
+    for targets in targets_by_rank(allocation, dpus) {
+        let (allocation, sender, given_up) = (allocation.clone(), sender.clone(), given_up.clone());
+        // Not scoped: if the DPUs cannot be stopped, the call never returns.
+        thread::spawn(move || {
+            // The library runs the single DPUs of a rank one after another.
+            for target in targets {
+                let (dpus, started) = (allocation.dpus_of(target), Instant::now());
+                let result = (!given_up.load(Ordering::Relaxed)).then(|| allocation.launch(target));
+                _ = sender.send(Returned { dpus, result, time: started.elapsed() });
+            }
+            // Before the sender, so that once the launch is over the set alone keeps the ranks.
+            drop(allocation);
+        });
+    }
+    receiver
+}
+
+struct Watch<'a> {
+    allocation: Arc<Allocation>,
+    control: &'a Control,
+    started: Instant,
+    endings: BTreeMap<usize, Ending>,
+    halted: Halted,
+}
+
+impl Watch<'_> {
+    fn until_the_end(
+        &mut self,
+        returns: &Receiver<Returned>,
+        given_up: &AtomicBool,
+    ) -> Result<(), Error> {
+        let mut interruption: Option<(Reason, Instant)> = None;
+        let (mut returned, mut has_calls) = (Vec::new(), true);
+        while has_calls || !returned.is_empty() {
+            match returns.recv_timeout(TICK) {
+                Ok(call) => returned.push(call),
+                Err(RecvTimeoutError::Timeout) => {}
+                Err(RecvTimeoutError::Disconnected) if has_calls => has_calls = false,
+                Err(RecvTimeoutError::Disconnected) => thread::sleep(TICK),
+            }
+            for call in std::mem::take(&mut returned) {
+                returned
+                    .extend(self.settle(call, interruption.as_ref().map(|(reason, _)| reason))?);
+            }
+            self.control.progress.show(Backend::Hardware, self.cost(self.started.elapsed()).cycles);
+            interruption = interruption.or_else(|| Some((self.interruption()?, Instant::now())));
+            if let Some((reason, since)) = &interruption {
+                given_up.store(true, Ordering::Relaxed);
+                let stuck = |why| {
+                    Error::Hardware(format!("{}, and the DPUs cannot be stopped: {why}", reason.1))
+                };
+                self.stop_all(reason).map_err(|error| stuck(error.to_string()))?;
+                if since.elapsed() > GRACE
+                    && self.endings.len() == self.control.dpus.len()
+                    && has_calls
+                {
+                    return Err(stuck("`dpu_launch` does not return".into()));
+                }
+            }
+        }
+        Ok(())
+    }
+
+    fn interruption(&self) -> Option<Reason> {
+        let limit = self.control.limits.cycles;
+        let late = || {
+            (FailureKind::Timeout, format!("timeout: not finished in the time of {limit} cycles"))
+        };
+        self.control
+            .interruption()
+            .or_else(|| (self.cost(self.started.elapsed()).cycles > limit).then(late))
+    }
+
+    fn cost(&self, time: Duration) -> DpuReport {
+        let clock = f64::from(self.control.programs[0].chip().clock_hz());
+        DpuReport { instructions: 0, cycles: (time.as_secs_f64() * clock) as u64 }
+    }
+
+    /// Finds out how the DPUs of a call ended. Gives it back if some still run.
+    fn settle(
+        &mut self,
+        mut call: Returned,
+        interruption: Option<&Reason>,
+    ) -> Result<Option<Returned>, Error> {
+        let open: Vec<_> =
+            call.dpus.clone().filter(|dpu| !self.endings.contains_key(dpu)).collect();
+        let Some(is_sound) = call.result.take().transpose()? else {
+            let reason = interruption.expect("only an interruption skips a call");
+            open.into_iter().for_each(|dpu| self.halt(dpu, reason.clone(), None));
+            return Ok(None);
+        };
+        let mut is_settled = true;
+        for dpu in open {
+            let status = (!is_sound).then(|| self.allocation.status(dpu)).transpose()?;
+            match status {
+                Some(status) if status.is_running => is_settled = false,
+                Some(status) if status.is_in_fault => self.fault(dpu)?,
+                Some(_) => self.stopped(dpu, self.started.elapsed())?,
+                None => self.stopped(dpu, call.time)?,
+            }
+        }
+        Ok((!is_settled).then(|| Returned { result: Some(Ok(false)), ..call }))
+    }
+
+    /// No tasklet runs, which the library calls success even if they wait for each other.
+    fn stopped(&mut self, dpu: usize, time: Duration) -> Result<(), Error> {
+        let program = self.control.program(dpu);
+        let flags = program.executable().symbol(RUNNING_SYMBOL).and_then(Symbol::of);
+        let mut running = vec![0; program.tasklets() as usize];
+        if let Some(Symbol { memory, address, .. }) = flags {
+            transfer::read(&self.allocation, dpu, (memory, address), &mut [&mut running])?;
+        }
+        if running.iter().all(|&flag| flag == 0) {
+            self.end(
+                dpu,
+                Ending::Ran(Run::new(Outcome::Finished, 0, self.cost(time).cycles)),
+                None,
+            );
+        } else {
+            let snapshot = self.allocation.stop(dpu, program.chip())?;
+            self.halt(
+                dpu,
+                (FailureKind::Deadlock, "deadlock: no tasklet can go on".into()),
+                snapshot,
+            );
+        }
+        Ok(())
+    }
+
+    fn fault(&mut self, dpu: usize) -> Result<(), Error> {
+        let snapshot = self.allocation.stop(dpu, self.control.program(dpu).chip())?;
+        let cost = self.cost(self.started.elapsed());
+        let halted = |cause: &str, tasklets| Ending::Halted {
+            kind: FailureKind::Fault,
+            cause: cause.into(),
+            tasklets,
+            cost,
+        };
+        let ending = match &snapshot {
+            Some(Snapshot { trap: Some((tasklet, trap)), threads, .. }) => {
+                let (pc, _) = threads[usize::from(tasklet.0)];
+                let at_fault = vec![TaskletState::new(*tasklet, pc, Activity::Running)];
+                match *trap {
+                    Trap::Raised(code) => {
+                        let fault = Fault::new(*tasklet, pc, FaultKind::Raised(code));
+                        Ending::Ran(Run::new(Outcome::Fault(fault), 0, cost.cycles))
+                    }
+                    Trap::Dma => halted("DMA fault: a transfer leaves its memory", at_fault),
+                    Trap::Memory => {
+                        halted("memory fault: an access is misaligned or outside WRAM", at_fault)
+                    }
+                }
+            }
+            _ => halted(
+                "in fault, and this libdpu tells no more: the simulator may show the cause",
+                Vec::new(),
+            ),
+        };
+        self.end(dpu, ending, snapshot);
+        Ok(())
+    }
+
+    fn stop_all(&mut self, reason: &Reason) -> Result<(), Error> {
+        for dpu in self.control.dpus.clone() {
+            if self.endings.contains_key(&dpu) || !self.allocation.poll(dpu)?.is_running {
+                continue;
+            }
+            if let Some(snapshot) = self.allocation.stop(dpu, self.control.program(dpu).chip())? {
+                self.halt(dpu, reason.clone(), Some(snapshot));
+                continue;
+            }
+            self.allocation.reset_rank_of(dpu)?;
+            let rank = self.allocation.dpus_of(Target::Rank(self.allocation.rank_of(dpu)));
+            let cause = format!("{}; stopping DPU {dpu} has reset its whole rank", reason.1);
+            for dpu in overlap(&rank, &self.control.dpus).unwrap_or_default() {
+                self.halt(dpu, (reason.0, cause.clone()), None);
+            }
+            for dpu in rank {
+                self.halted.entry(dpu).or_default();
+            }
+        }
+        Ok(())
+    }
+
+    /// Ends a DPU for `reason`, with all tasklets that have not finished.
+    fn halt(&mut self, dpu: usize, (kind, cause): Reason, snapshot: Option<Snapshot>) {
+        let program = self.control.program(dpu);
+        let end = program.executable().symbol(END_SYMBOL).map(|symbol| symbol.value);
+        let threads = snapshot.iter().flat_map(|snapshot| &snapshot.threads);
+        let tasklets = (0..program.tasklets() as u8).zip(threads);
+        let tasklets = tasklets.filter(|(_, (pc, _))| Some(pc.elf_address()) != end);
+        let tasklets = tasklets.map(|(id, &(pc, was_running))| {
+            let activity = if was_running { Activity::Running } else { Activity::Stopped };
+            TaskletState::new(TaskletId(id), pc, activity)
+        });
+        let (tasklets, cost) = (tasklets.collect(), self.cost(self.started.elapsed()));
+        self.end(dpu, Ending::Halted { kind, cause, tasklets, cost }, snapshot);
+    }
+
+    fn end(&mut self, dpu: usize, ending: Ending, snapshot: Option<Snapshot>) {
+        if !ending.is_finished() {
+            self.halted
+                .insert(dpu, snapshot.map(|snapshot| snapshot.registers).unwrap_or_default());
+        }
+        self.control.end(dpu, ending.is_finished());
+        self.endings.insert(dpu, ending);
+    }
+}

@@ -1,0 +1,85 @@
+//! What a launch and those who watch it share.
+
+use std::{
+    ops::Range,
+    sync::{
+        OnceLock,
+        atomic::{AtomicBool, Ordering},
+    },
+    time::{Duration, Instant},
+};
+
+use crate::{FailureKind, Program, Status, progress::Progress};
+
+/// When to give up a launch, and whether to show it.
+#[derive(Clone, Copy, Debug)]
+pub(crate) struct Limits {
+    pub cycles: u64,
+    pub timeout: Option<Duration>,
+    pub progress: bool,
+}
+
+pub(crate) struct Control {
+    pub dpus: Range<usize>,
+    /// What each of them holds.
+    pub programs: Vec<Program>,
+    pub limits: Limits,
+    pub progress: Progress,
+    started: Instant,
+    cancelled: AtomicBool,
+    /// For each DPU that has ended, whether it finished.
+    ends: Vec<OnceLock<bool>>,
+}
+
+impl Control {
+    pub fn new(dpus: Range<usize>, programs: Vec<Program>, limits: Limits) -> Self {
+        Self {
+            programs,
+            limits,
+            progress: Progress::new(dpus.len(), limits.progress),
+            started: Instant::now(),
+            cancelled: AtomicBool::new(false),
+            ends: vec![OnceLock::new(); dpus.len()],
+            dpus,
+        }
+    }
+
+    pub fn program(&self, dpu: usize) -> &Program {
+        &self.programs[dpu - self.dpus.start]
+    }
+
+    pub fn cancel(&self) {
+        self.cancelled.store(true, Ordering::Relaxed);
+    }
+
+    /// Why the DPUs that still run must be stopped now, if they must.
+    pub fn interruption(&self) -> Option<(FailureKind, String)> {
+        if self.cancelled.load(Ordering::Relaxed) {
+            return Some((FailureKind::Cancelled, "the launch was cancelled".into()));
+        }
+        let timeout = self.limits.timeout.filter(|&timeout| self.started.elapsed() >= timeout)?;
+        Some((FailureKind::Timeout, format!("timeout: not finished after {timeout:?}")))
+    }
+
+    pub fn end(&self, dpu: usize, has_finished: bool) {
+        if self.ends[dpu - self.dpus.start].set(has_finished).is_ok() {
+            self.progress.count_dpu();
+        }
+    }
+
+    pub fn has_ended(&self, dpu: usize) -> bool {
+        self.ends[dpu - self.dpus.start].get().is_some()
+    }
+
+    pub fn status(&self, is_done: bool) -> Status {
+        let mut status = Status { is_done, running: 0, finished: 0, failed: 0 };
+        for end in &self.ends {
+            match end.get() {
+                Some(true) => status.finished += 1,
+                None if !is_done => status.running += 1,
+                _ => status.failed += 1,
+            }
+        }
+        status
+    }
+}
