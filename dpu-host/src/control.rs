@@ -3,13 +3,13 @@
 use std::{
     ops::Range,
     sync::{
-        OnceLock,
+        Mutex,
         atomic::{AtomicBool, Ordering},
     },
     time::{Duration, Instant},
 };
 
-use crate::{FailureKind, Program, Status, progress::Progress};
+use crate::{FailureKind, Program, Status, lock::lock, progress::Progress};
 
 /// When to give up a launch, and whether to show it.
 #[derive(Clone, Copy, Debug)]
@@ -28,7 +28,7 @@ pub(crate) struct Control {
     started: Instant,
     cancelled: AtomicBool,
     /// For each DPU that has ended, whether it finished.
-    ends: Vec<OnceLock<bool>>,
+    ends: Mutex<Vec<Option<bool>>>,
 }
 
 impl Control {
@@ -39,7 +39,7 @@ impl Control {
             progress: Progress::new(dpus.len(), limits.progress),
             started: Instant::now(),
             cancelled: AtomicBool::new(false),
-            ends: vec![OnceLock::new(); dpus.len()],
+            ends: Mutex::new(vec![None; dpus.len()]),
             dpus,
         }
     }
@@ -62,19 +62,19 @@ impl Control {
     }
 
     pub fn end(&self, dpu: usize, has_finished: bool) {
-        if self.ends[dpu - self.dpus.start].set(has_finished).is_ok() {
+        if lock(&self.ends)[dpu - self.dpus.start].replace(has_finished).is_none() {
             self.progress.count_dpu();
         }
     }
 
     pub fn has_ended(&self, dpu: usize) -> bool {
-        self.ends[dpu - self.dpus.start].get().is_some()
+        lock(&self.ends)[dpu - self.dpus.start].is_some()
     }
 
     pub fn status(&self, is_done: bool) -> Status {
         let mut status = Status { is_done, running: 0, finished: 0, failed: 0 };
-        for end in &self.ends {
-            match end.get() {
+        for end in lock(&self.ends).iter() {
+            match end {
                 Some(true) => status.finished += 1,
                 None if !is_done => status.running += 1,
                 _ => status.failed += 1,

@@ -74,8 +74,12 @@ impl Kernel {
         self
     }
 
+    pub fn program(self) -> Program {
+        Program::from_bytes(&self.bytes()).unwrap()
+    }
+
     pub fn load(self, dpus: usize) -> DpuSet {
-        DpuSet::new(&Program::from_bytes(&self.bytes()).unwrap(), dpus).unwrap()
+        DpuSet::new(&self.program(), dpus).unwrap()
     }
 
     pub fn bytes(self) -> Vec<u8> {

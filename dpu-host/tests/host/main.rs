@@ -2,7 +2,11 @@
 
 mod elf;
 mod failures;
+mod hardware;
+mod launches;
 mod loading;
 mod logs;
+mod settings;
+mod subsets;
 mod transfers;
 mod vendor;

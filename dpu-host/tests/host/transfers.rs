@@ -83,3 +83,51 @@ fn refused_transfers_say_why_and_change_nothing() {
     assert_eq!([bytes(&dpus, 0, "SMALL"), bytes(&dpus, 1, "SMALL")], [[9; 7]; 2]);
     assert_eq!(out, [[5; 8]; 2]);
 }
+
+#[test]
+fn a_slice_of_any_length_splits_and_joins() {
+    let mut dpus = Kernel::new("").host("LEN", &[0; 4]).mram("DATA", 144).load(7);
+    for (len, lengths) in [
+        (1001, [143; 7]),
+        (1003, [144, 144, 143, 143, 143, 143, 143]),
+        (3, [1, 1, 1, 0, 0, 0, 0]),
+        (0, [0; 7]),
+    ] {
+        let data: Vec<u8> = (0..len).map(|n: u32| (n % 251) as u8).collect();
+        let split = dpus.split("DATA", "LEN", &data).unwrap();
+        assert_eq!(dpus.get_all::<u32>("LEN").unwrap(), lengths);
+        assert_eq!(dpus.join::<u8>("DATA", &split).unwrap(), data);
+    }
+    let before = bytes(&dpus, 0, "DATA");
+    assert!(dpus.split("DATA", "LEN", &[9_u8; 1009]).is_err());
+    assert!(dpus.split("DATA", "LENGTH", &[9_u8; 7]).is_err());
+    assert_eq!((bytes(&dpus, 0, "DATA"), dpus.get::<u32>(0, "LEN").unwrap()), (before, 0));
+}
+
+#[test]
+fn only_a_near_name_is_suggested() {
+    let mut dpus = dpus(1);
+    for (name, nearest) in [("DAT", "DATA"), ("NETX", "NEXT"), ("smal", "SMALL"), ("OUTPUT", "")] {
+        let message = dpus.set(name, 0_u8).unwrap_err().to_string();
+        assert_eq!(
+            message.split("did you mean `").nth(1).map_or("", |s| &s[..nearest.len().max(1)]),
+            nearest
+        );
+    }
+}
+
+#[test]
+fn a_launch_reports_the_transfers_before_it() {
+    let mut dpus = dpus(4);
+    dpus.broadcast("DATA", &[0_u8; 1000]).unwrap();
+    let first = dpus.launch().unwrap();
+    dpus.get_all::<u64>("NEXT").unwrap();
+    let second = dpus.launch().unwrap();
+    let moved = |t: dpu_host::Transfers| (t.to_dpus.bytes, t.from_dpus.bytes);
+    assert_eq!(
+        [first.transfers(), second.transfers(), dpus.transfers()].map(moved),
+        [(4000, 0), (0, 32), (4000, 32)]
+    );
+    assert_eq!(first.transfer_time() + second.transfer_time(), dpus.transfers().time());
+    assert!(!first.transfer_time().is_zero());
+}

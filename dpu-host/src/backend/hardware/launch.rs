@@ -21,7 +21,7 @@ use super::{
     targets_by_rank, transfer,
 };
 use crate::{
-    Activity, Backend, DpuReport, Error, FailureKind, Symbol, TaskletId,
+    Activity, Backend, DpuReport, Error, FailureKind, Program, Symbol, TaskletId,
     backend::{Ending, Registers, overlap},
     control::Control,
 };
@@ -39,7 +39,7 @@ type Reason = (FailureKind, String);
 /// A launch call that has returned.
 struct Returned {
     dpus: Range<usize>,
-    /// Whether no DPU was in fault, or `None` if the launch was given up before their turn.
+    /// Whether no DPU was in fault, or `None` if they were not launched.
     result: Option<Result<bool, Error>>,
     time: Duration,
 }
@@ -52,7 +52,9 @@ pub fn run(allocation: Arc<Allocation>, control: &Control) -> Result<(Vec<Ending
     let mut watch = Watch { allocation, control, started: Instant::now(), endings, halted };
     let result = watch.until_the_end(&returns, &given_up);
     given_up.store(true, Ordering::Relaxed);
-    result.map(|()| (watch.endings.into_values().collect(), watch.halted))
+    result?;
+    watch.find_deadlocks()?;
+    Ok((watch.endings.into_values().collect(), watch.halted))
 }
 
 fn start(
@@ -65,10 +67,13 @@ fn start(
         let (allocation, sender, given_up) = (allocation.clone(), sender.clone(), given_up.clone());
         // Not scoped: if the DPUs cannot be stopped, the call never returns.
         thread::spawn(move || {
-            // The library runs the single DPUs of a rank one after another.
+            // The library runs the single DPUs of a rank one after another, and none after a fault.
+            let mut is_sound = true;
             for target in targets {
                 let (dpus, started) = (allocation.dpus_of(target), Instant::now());
-                let result = (!given_up.load(Ordering::Relaxed)).then(|| allocation.launch(target));
+                let may_start = is_sound && !given_up.load(Ordering::Relaxed);
+                let result = may_start.then(|| allocation.launch(target));
+                is_sound = matches!(result, Some(Ok(true)));
                 _ = sender.send(Returned { dpus, result, time: started.elapsed() });
             }
             // Before the sender, so that once the launch is over the set alone keeps the ranks.
@@ -148,7 +153,11 @@ impl Watch<'_> {
         let open: Vec<_> =
             call.dpus.clone().filter(|dpu| !self.endings.contains_key(dpu)).collect();
         let Some(is_sound) = call.result.take().transpose()? else {
-            let reason = interruption.expect("only an interruption skips a call");
+            let fault = (
+                FailureKind::Cancelled,
+                "not launched: another DPU of its rank is in fault".into(),
+            );
+            let reason = interruption.unwrap_or(&fault);
             open.into_iter().for_each(|dpu| self.halt(dpu, reason.clone(), None));
             return Ok(None);
         };
@@ -158,34 +167,46 @@ impl Watch<'_> {
             match status {
                 Some(status) if status.is_running => is_settled = false,
                 Some(status) if status.is_in_fault => self.fault(dpu)?,
-                Some(_) => self.stopped(dpu, self.started.elapsed())?,
-                None => self.stopped(dpu, call.time)?,
+                Some(_) => self.finish(dpu, self.started.elapsed()),
+                None => self.finish(dpu, call.time),
             }
         }
         Ok((!is_settled).then(|| Returned { result: Some(Ok(false)), ..call }))
     }
 
-    /// No tasklet runs, which the library calls success even if they wait for each other.
-    fn stopped(&mut self, dpu: usize, time: Duration) -> Result<(), Error> {
-        let program = self.control.program(dpu);
-        let flags = program.executable().symbol(RUNNING_SYMBOL).and_then(Symbol::of);
-        let mut running = vec![0; program.tasklets() as usize];
-        if let Some(Symbol { memory, address, .. }) = flags {
-            transfer::read(&self.allocation, dpu, (memory, address), &mut [&mut running])?;
-        }
-        if running.iter().all(|&flag| flag == 0) {
-            self.end(
-                dpu,
-                Ending::Ran(Run::new(Outcome::Finished, 0, self.cost(time).cycles)),
-                None,
-            );
-        } else {
-            let snapshot = self.allocation.stop(dpu, program.chip())?;
-            self.halt(
-                dpu,
-                (FailureKind::Deadlock, "deadlock: no tasklet can go on".into()),
-                snapshot,
-            );
+    fn finish(&mut self, dpu: usize, time: Duration) {
+        self.end(dpu, Ending::Ran(Run::new(Outcome::Finished, 0, self.cost(time).cycles)), None);
+    }
+
+    /// The library calls it success when no tasklet runs, even if they wait for each other. This
+    /// comes last, because a transfer waits for its whole rank.
+    fn find_deadlocks(&mut self) -> Result<(), Error> {
+        let mut first = self.control.dpus.start;
+        for programs in self.control.programs.chunk_by(Program::is_same) {
+            let (program, dpus) = (&programs[0], first..first + programs.len());
+            first = dpus.end;
+            let Some(flags) = program.executable().symbol(RUNNING_SYMBOL).and_then(Symbol::of)
+            else {
+                continue;
+            };
+            let mut running = vec![vec![0; flags.size]; dpus.len()];
+            let mut parts: Vec<_> = running.iter_mut().map(Vec::as_mut_slice).collect();
+            transfer::read(
+                &self.allocation,
+                dpus.start,
+                (flags.memory, flags.address),
+                &mut parts,
+            )?;
+            for (dpu, running) in dpus.zip(running) {
+                if self.endings[&dpu].is_finished() && running.iter().any(|&flag| flag != 0) {
+                    let snapshot = self.allocation.stop(dpu, program.chip())?;
+                    self.halt(
+                        dpu,
+                        (FailureKind::Deadlock, "deadlock: no tasklet can go on".into()),
+                        snapshot,
+                    );
+                }
+            }
         }
         Ok(())
     }

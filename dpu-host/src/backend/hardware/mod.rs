@@ -173,11 +173,14 @@ impl Device for Hardware {
     }
 
     fn run(&self, control: &Control) -> Result<Vec<Ending>, Error> {
-        if let Some((dpu, _)) = lock(&self.state).halted.range(control.dpus.clone()).next() {
+        let allocation = self.allocation()?;
+        let rank = |dpu| allocation.dpus_of(Target::Rank(allocation.rank_of(dpu)));
+        let ranks = rank(control.dpus.start).start..rank(control.dpus.end - 1).end;
+        if let Some((dpu, _)) = lock(&self.state).halted.range(ranks).next() {
             let advice = format!("DPU {dpu} did not finish an earlier launch: reset the set first");
             return Err(Error::Hardware(advice));
         }
-        let result = launch::run(self.allocation()?, control);
+        let result = launch::run(allocation, control);
         let mut state = lock(&self.state);
         // After an error DPUs may run on, and every call to their ranks would wait for ever.
         let (endings, halted) = result.inspect_err(|_| state.allocation = None)?;
