@@ -129,6 +129,11 @@ impl Loops {
         self.innermost[block]
     }
 
+    /// Outer loops come first.
+    pub fn headers(&self, cfg: &Cfg) -> Vec<Block> {
+        cfg.order.iter().copied().filter(|&block| self.innermost[block] == Some(block)).collect()
+    }
+
     /// The headers of the loops around `block`, from the inside out.
     pub fn around(&self, block: Block) -> impl Iterator<Item = Block> {
         std::iter::successors(self.innermost[block], |&header| self.enclosing[header])

@@ -9,6 +9,7 @@ use crate::dump::Dump;
 use crate::error::{Error, Result};
 use crate::ir::{Definition, FuncId, Program};
 use crate::llvm::Context;
+use crate::place::Placement;
 use crate::room::Shortage;
 use crate::{Options, import, locks, optimize, output, place, routines, symbol};
 
@@ -51,29 +52,45 @@ fn attempt(
     let graph = complete(&mut program, entry, library, options, goal)?;
 
     let placement = place::place(&mut program, &graph, options.chip, settings.tasklets)?;
-    graph.functions.iter().try_for_each(|&id| optimize::prepare_for_selection(&mut program, id))?;
-    dump.write("3-optimised.txt", || program.to_string())?;
+    optimize::after_placement(&mut program, &graph)?;
+    let back_end = BackEnd { graph: &graph, placement: &placement, entry, settings, options };
 
-    dump.write("4-selected.txt", String::new)?;
-    let (program, graph, system) = (&program, &graph, &placement.system);
-    let mut compiler = Compiler {
-        program,
-        graph,
-        system,
-        entry,
-        chip: options.chip,
-        functions: SecondaryMap::new(),
-    };
-    compiler.compile_all(&dump)?;
-    // To the call graph, formatting is recursive. It must not end in a stack overflow of its own.
-    let formats_panics =
-        graph.functions.iter().any(|&id| program.functions[id].symbol == symbol::PANIC_FORMAT);
-    let spare = if formats_panics { FORMATTING_STACK_BYTES } else { 0 };
-    output::write(
-        &compiler,
-        &placement,
-        output::StackRequest { bytes: settings.recursion_stack, spare },
-    )
+    // How much room unrolling has is an estimate, so the program is kept as it was without.
+    let rolled = program.functions.clone();
+    if goal != Goal::Size && optimize::unroll_loops(&mut program, &graph, options.chip.iram_instructions())? {
+        match back_end.run(&mut program, &dump) {
+            Err(Error::OutOfRoom { memory: "IRAM" | "WRAM", .. }) => program.functions = rolled,
+            result => return result,
+        }
+    }
+    back_end.run(&mut program, &dump)
+}
+
+/// The stages from instruction selection on.
+struct BackEnd<'a> {
+    graph: &'a CallGraph,
+    placement: &'a Placement,
+    entry: FuncId,
+    settings: bitcode::Entry,
+    options: &'a Options,
+}
+
+impl BackEnd<'_> {
+    fn run(&self, program: &mut Program, dump: &Dump<'_>) -> Result<Vec<u8>> {
+        let Self { graph, placement, entry, settings, options } = *self;
+        graph.functions.iter().try_for_each(|&id| optimize::prepare_for_selection(program, id))?;
+        dump.write("3-optimised.txt", || program.to_string())?;
+
+        dump.write("4-selected.txt", String::new)?;
+        let (system, chip) = (&placement.system, options.chip);
+        let mut compiler = Compiler { program, graph, system, entry, chip, functions: SecondaryMap::new() };
+        compiler.compile_all(dump)?;
+        // To the call graph, formatting is recursive. It must not end in a stack overflow of its own.
+        let formats_panics =
+            graph.functions.iter().any(|&id| program.functions[id].symbol == symbol::PANIC_FORMAT);
+        let spare = if formats_panics { FORMATTING_STACK_BYTES } else { 0 };
+        output::write(&compiler, placement, output::StackRequest { bytes: settings.recursion_stack, spare })
+    }
 }
 
 /// Optimises each function, and brings in the routines that it turns out to call.

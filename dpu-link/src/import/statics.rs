@@ -82,16 +82,18 @@ impl<'m> Importer<'m, '_> {
         let is_made_up = ["alloc_", "anon.", "vtable.", "switch.table.", ".crctable"]
             .iter()
             .any(|prefix| symbol.starts_with(prefix));
+        let size = match space {
+            Space::MramEnd => 0,
+            _ => self.module.size_of(variable.content_type()).try_into().unwrap_or(u32::MAX),
+        };
+        let is_wram_array = space == Space::Wram && size >= 32;
         let id = self.legal.program.data.push(Data {
             name: if is_made_up { String::new() } else { name },
             space,
             exported: exported.is_some(),
-            size: if space == Space::MramEnd {
-                0
-            } else {
-                self.module.size_of(variable.content_type()).try_into().unwrap_or(u32::MAX)
-            },
-            align: variable.alignment(),
+            size,
+            // Aligned arrays can be read two words at a time.
+            align: variable.alignment().max(if is_wram_array { 8 } else { 1 }),
             bytes: Vec::new(),
             pointers: Vec::new(),
         });

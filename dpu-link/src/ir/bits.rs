@@ -83,7 +83,7 @@ impl Bits {
     }
 
     /// What holds for a value that may be either.
-    fn either(self, other: Self) -> Self {
+    pub fn either(self, other: Self) -> Self {
         Self::new(
             self.zeros & other.zeros,
             self.ones & other.ones,
@@ -191,10 +191,9 @@ impl KnownBits {
     /// Starts from the hope that a parameter has only the values seen so far, and weakens it.
     pub fn analyze(body: &Body, cfg: &Cfg) -> Self {
         let mut known = Self::default();
-        body.blocks[Block::ENTRY]
-            .params
-            .iter()
-            .for_each(|&param| known.set(param, Bits::default()));
+        for (index, &param) in body.blocks[Block::ENTRY].params.iter().enumerate() {
+            known.set(param, body.arguments.get(index).copied().unwrap_or_default());
+        }
         let mut changed = true;
         while std::mem::take(&mut changed) {
             for &block in &cfg.order {

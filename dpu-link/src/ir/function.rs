@@ -4,7 +4,7 @@ use cranelift_entity::{PrimaryMap, SecondaryMap, entity_impl};
 use dpu_isa::executable::metadata::PanicKind;
 use smallvec::SmallVec;
 
-use super::{DataId, FuncId, Op, SourceId};
+use super::{Bits, DataId, FuncId, Op, SourceId};
 use crate::cfg::{Block, Cfg};
 
 /// A word that one instruction or block parameter defines.
@@ -13,7 +13,7 @@ pub struct Value(u32);
 entity_impl!(Value, "v");
 
 /// A word that an instruction reads.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, PartialOrd, Ord)]
 pub enum Operand {
     Value(Value),
     Const(u32),
@@ -134,6 +134,15 @@ impl BlockData {
     pub fn operands(&self) -> impl Iterator<Item = Operand> {
         self.insts.iter().flat_map(|inst| inst.args.iter().copied()).chain(self.exit.operands())
     }
+
+    pub fn operands_mut(&mut self) -> impl Iterator<Item = &mut Operand> {
+        self.insts.iter_mut().flat_map(|inst| &mut inst.args).chain(self.exit.operands_mut())
+    }
+
+    /// Its parameters and the results of its instructions.
+    pub fn defined(&self) -> impl Iterator<Item = Value> {
+        self.params.iter().chain(self.insts.iter().flat_map(|inst| &inst.results)).copied()
+    }
 }
 
 /// The stack memory that a function's variables take.
@@ -155,6 +164,8 @@ pub struct Body {
     pub blocks: PrimaryMap<Block, BlockData>,
     pub values: PrimaryMap<Value, ()>,
     pub locals: Locals,
+    /// What every caller passes; empty if nothing is known.
+    pub arguments: Vec<Bits>,
 }
 
 impl Body {
@@ -173,10 +184,15 @@ impl Body {
     }
 
     pub fn map_operands(&mut self, mut map: impl FnMut(Operand) -> Operand) {
-        for block in self.blocks.values_mut() {
-            let args = block.insts.iter_mut().flat_map(|inst| &mut inst.args);
-            args.chain(block.exit.operands_mut()).for_each(|operand| *operand = map(*operand));
-        }
+        let operands = self.blocks.values_mut().flat_map(BlockData::operands_mut);
+        operands.for_each(|operand| *operand = map(*operand));
+    }
+
+    /// Appends an instruction that has one result, as it is.
+    pub fn push(&mut self, block: Block, op: Op, args: &[Operand], source: Option<SourceId>) -> Operand {
+        let result = self.values.push(());
+        self.blocks[block].insts.push(Inst { op, args: args.into(), results: [result][..].into(), source });
+        result.into()
     }
 
     /// Replaces values, following chains of replacements to their ends.

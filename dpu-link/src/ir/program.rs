@@ -22,6 +22,7 @@ pub struct Signature {
     pub results: usize,
 }
 
+#[derive(Clone)]
 pub enum Definition {
     /// Used, and not yet looked for in the libraries.
     Missing,
@@ -30,6 +31,7 @@ pub enum Definition {
     Assembly(&'static str),
 }
 
+#[derive(Clone)]
 pub struct Function {
     /// What other functions call it by.
     pub symbol: String,

@@ -106,10 +106,13 @@ impl Builder {
     }
 
     /// The low byte of `x >> 8` is the high byte of `x`.
-    fn fold_byte_shift(&self, factor: Factor, operand: Operand) -> (Factor, Operand) {
+    fn fold_byte_shift(&mut self, factor: Factor, operand: Operand) -> (Factor, Operand) {
         match (factor, self.as_binary(operand)) {
             (Factor::Ul, Some((Shr | Sar, x, 8))) => (Factor::Uh, x),
             (Factor::Sl, Some((Shr | Sar, x, 8))) => (Factor::Sh, x),
+            // Bytes 2 and 3 then share one shift.
+            (Factor::Ul, Some((Shr, x, 24))) => (Factor::Uh, self.binary(Shr, x, 16)),
+            (Factor::Sl, Some((Shr, x, 24))) => (Factor::Sh, self.binary(Shr, x, 16)),
             _ => (factor, operand),
         }
     }

@@ -27,6 +27,7 @@ fn rebuild(
     let cfg = body.cfg();
     let mut builder = Builder::new(body.blocks.len());
     builder.body.locals = body.locals;
+    builder.body.arguments.clone_from(&body.arguments);
     builder.dominance = Some(cfg.clone());
     let mut renamed = SecondaryMap::<Value, Operand>::with_default(Operand::ZERO);
     let rename = |renamed: &SecondaryMap<Value, Operand>, operands: &[Operand]| -> Operands {

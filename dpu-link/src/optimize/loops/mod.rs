@@ -1,0 +1,16 @@
+//! Loops. A taken branch costs nothing extra, so all that is to gain is the instructions that
+//! count and test, and wider loads and stores.
+
+mod close;
+mod counters;
+mod exits;
+mod hoist;
+mod plan;
+mod shape;
+
+mod unroll;
+
+pub use counters::{count_to_zero, share_pointers};
+pub use hoist::hoist;
+pub use plan::plan;
+pub use unroll::unroll;
