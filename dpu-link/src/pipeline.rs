@@ -57,7 +57,9 @@ fn attempt(
 
     // How much room unrolling has is an estimate, so the program is kept as it was without.
     let rolled = program.functions.clone();
-    if goal != Goal::Size && optimize::unroll_loops(&mut program, &graph, options.chip.iram_instructions())? {
+    if goal != Goal::Size
+        && optimize::unroll_loops(&mut program, &graph, options.chip.iram_instructions())?
+    {
         match back_end.run(&mut program, &dump) {
             Err(Error::OutOfRoom { memory: "IRAM" | "WRAM", .. }) => program.functions = rolled,
             result => return result,
@@ -83,13 +85,18 @@ impl BackEnd<'_> {
 
         dump.write("4-selected.txt", String::new)?;
         let (system, chip) = (&placement.system, options.chip);
-        let mut compiler = Compiler { program, graph, system, entry, chip, functions: SecondaryMap::new() };
+        let mut compiler =
+            Compiler { program, graph, system, entry, chip, functions: SecondaryMap::new() };
         compiler.compile_all(dump)?;
         // To the call graph, formatting is recursive. It must not end in a stack overflow of its own.
         let formats_panics =
             graph.functions.iter().any(|&id| program.functions[id].symbol == symbol::PANIC_FORMAT);
         let spare = if formats_panics { FORMATTING_STACK_BYTES } else { 0 };
-        output::write(&compiler, placement, output::StackRequest { bytes: settings.recursion_stack, spare })
+        output::write(
+            &compiler,
+            placement,
+            output::StackRequest { bytes: settings.recursion_stack, spare },
+        )
     }
 }
 

@@ -4,6 +4,7 @@
 
 mod expression;
 mod statement;
+mod sweep;
 
 use fastrand::Rng;
 
@@ -12,11 +13,15 @@ use crate::Case;
 /// The length of every array; a power of two, so that an index is a mask.
 const LENGTH: usize = 8;
 
-/// The program of a seed.
+/// The program of a seed. Every fourth is about loops over arrays.
 pub fn program(seed: u64) -> Case {
-    let source = Generator::new(seed).program();
+    // Those leave IRAM room to be unrolled.
+    let (source, size) = match seed % 4 {
+        3 => (sweep::program(seed), 560),
+        _ => (Generator::new(seed).program(), 450),
+    };
     let case = Case::only_in(format!("random/{seed}"), &source).expect("it has a `pub fn`");
-    Case { inputs: 24, size: 450, ..case }
+    Case { inputs: 24, size, ..case }
 }
 
 /// The name of an integer type.

@@ -39,6 +39,8 @@ pub const TASKLETS_SYMBOL: &str = "NR_TASKLETS";
 pub const MRAM_HEAP_SYMBOL: &str = "__sys_used_mram_end";
 /// The table of `{size, base}` words that describes each tasklet's stack.
 pub const STACK_TABLE_SYMBOL: &str = "__sys_thread_stack_table_ptr";
+/// A byte for each tasklet of a Rust kernel, which is not 0 from its boot until it finishes.
+pub const RUNNING_SYMBOL: &str = "__dpu_running";
 /// The `stop` instruction at which a tasklet that has finished rests.
 pub const END_SYMBOL: &str = "__sys_end";
 

@@ -9,7 +9,7 @@ mod roots;
 pub use inputs::{Member, read_members};
 pub use library::Library;
 pub use panics::panic_kind;
-pub use prepare::{Goal, link_kernel, link_routines};
+pub use prepare::{Entry, Goal, link_kernel, link_routines};
 pub use roots::Roots;
 
 const TRIPLE: &str = "riscv32";

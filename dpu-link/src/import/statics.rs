@@ -53,6 +53,7 @@ fn provided(program: &mut Program, symbol: &str) -> Option<DataId> {
     let (id, space, size, align) = match symbol {
         symbol::FREE_WRAM => (&mut provided.free_wram, Space::Wram, 8, 8),
         symbol::NEW_LOCK => (&mut provided.new_lock, Space::NewLock, 0, 1),
+        abi::STACK_TABLE_SYMBOL => (&mut provided.stack_table, Space::StackTable, 0, 8),
         symbol::STATIC_LOCKS => (&mut provided.static_locks, Space::Wram, 0, 4),
         _ => return None,
     };

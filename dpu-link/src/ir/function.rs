@@ -189,9 +189,20 @@ impl Body {
     }
 
     /// Appends an instruction that has one result, as it is.
-    pub fn push(&mut self, block: Block, op: Op, args: &[Operand], source: Option<SourceId>) -> Operand {
+    pub fn push(
+        &mut self,
+        block: Block,
+        op: Op,
+        args: &[Operand],
+        source: Option<SourceId>,
+    ) -> Operand {
         let result = self.values.push(());
-        self.blocks[block].insts.push(Inst { op, args: args.into(), results: [result][..].into(), source });
+        self.blocks[block].insts.push(Inst {
+            op,
+            args: args.into(),
+            results: [result][..].into(),
+            source,
+        });
         result.into()
     }
 

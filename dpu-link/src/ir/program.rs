@@ -75,6 +75,8 @@ pub enum Space {
     LockBit,
     /// The mark of a new lock, which is only an address.
     NewLock,
+    /// The linker's table of stacks.
+    StackTable,
     /// The type of the variable of the same name. It goes into the metadata.
     Type,
     LogTable,
@@ -110,6 +112,7 @@ pub struct Provided {
     pub atomics_lock: Option<DataId>,
     pub free_wram: Option<DataId>,
     pub new_lock: Option<DataId>,
+    pub stack_table: Option<DataId>,
     pub static_locks: Option<DataId>,
 }
 

@@ -33,7 +33,8 @@ struct Touch {
 impl Touch {
     /// How far above `start` it is, if that is a constant.
     fn above(&self, start: &Sum) -> Option<u32> {
-        (self.address.terms == start.terms).then(|| self.address.constant.wrapping_sub(start.constant))
+        (self.address.terms == start.terms)
+            .then(|| self.address.constant.wrapping_sub(start.constant))
     }
 
     fn may_overlap(&self, other: &Self) -> bool {
@@ -191,9 +192,12 @@ impl Widener<'_> {
                 && !self.replacements.contains_key(&load.place)
                 && gains(load)
         };
-        let skew = first.skew(size).filter(|_| first.size.bytes() < size.bytes() && is_free(first))?;
-        let (start, touches) =
-            (first.address.clone().offset(skew.wrapping_neg()), &touches[..touches.len().min(WINDOW)]);
+        let skew =
+            first.skew(size).filter(|_| first.size.bytes() < size.bytes() && is_free(first))?;
+        let (start, touches) = (
+            first.address.clone().offset(skew.wrapping_neg()),
+            &touches[..touches.len().min(WINDOW)],
+        );
         let lane = |offset| {
             let fits = |load: &Touch| load.above(&start) == Some(offset) && is_free(load);
             let index = touches.iter().position(fits)?;
@@ -204,25 +208,35 @@ impl Widener<'_> {
     }
 
     fn load_together(&mut self, size: Size, first: &Touch, lanes: &[&Touch]) {
-        let words: SmallVec<_> = (0..size.bytes().div_ceil(4)).map(|_| self.values.push(())).collect();
+        let words: SmallVec<_> =
+            (0..size.bytes().div_ceil(4)).map(|_| self.values.push(())).collect();
         let access = shared_access(lanes);
         for (offset, lane) in (0..).step_by(first.size.bytes() as usize).zip(lanes) {
             let Inst { op, args, results, source } = self.inst(lane.place).clone();
-            let inst = |op, args: &[Operand], results| Inst { op, args: args.into(), results, source };
+            let inst =
+                |op, args: &[Operand], results| Inst { op, args: args.into(), results, source };
             let mut insts = Vec::new();
             if lane.place == first.place {
                 let address = self.values.push(());
                 let back = Operand::Const(offset);
                 insts.push(inst(Op::Binary(BinaryOp::Sub), &[args[0], back], smallvec![address]));
-                insts.push(inst(Op::Load { size, signed: false, access }, &[address.into()], words.clone()));
+                insts.push(inst(
+                    Op::Load { size, signed: false, access },
+                    &[address.into()],
+                    words.clone(),
+                ));
             }
             let (word, shifted) = (words[offset as usize / 4], self.values.push(()));
             let count = Operand::Const(offset % 4 * 8);
             insts.push(inst(Op::Binary(BinaryOp::Shr), &[word.into(), count], smallvec![shifted]));
             let mask = Operand::Const(crate::ir::low_mask(8 * lane.size.bytes()));
             insts.push(match (lane.size, matches!(op, Op::Load { signed: true, .. })) {
-                (Size::Byte, true) => inst(Op::Unary(UnaryOp::SignExtend8), &[shifted.into()], results),
-                (Size::Half, true) => inst(Op::Unary(UnaryOp::SignExtend16), &[shifted.into()], results),
+                (Size::Byte, true) => {
+                    inst(Op::Unary(UnaryOp::SignExtend8), &[shifted.into()], results)
+                }
+                (Size::Half, true) => {
+                    inst(Op::Unary(UnaryOp::SignExtend16), &[shifted.into()], results)
+                }
                 _ => inst(Op::Binary(BinaryOp::And), &[shifted.into(), mask], results),
             });
             self.replacements.insert(lane.place, insts);
@@ -239,13 +253,19 @@ impl Widener<'_> {
             }
             for stretch in self.stretches(&[(block, true)]) {
                 for start in 0..stretch.len() {
-                    let Some([low, high]) = self.store_and_neighbor(&stretch[start..]) else { continue };
+                    let Some([low, high]) = self.store_and_neighbor(&stretch[start..]) else {
+                        continue;
+                    };
                     let values = [low, high].map(|store| self.inst(store.place).args[1]);
                     let gains = match values {
                         [Operand::Const(low), Operand::Const(high)] => {
                             i32::from(low as i16) as u32 == low && low as i32 >> 31 == high as i32
                         }
-                        [Operand::Value(low), Operand::Value(high)] if insts.iter().any(|inst| inst.results[..] == [low, high]) => true,
+                        [Operand::Value(low), Operand::Value(high)]
+                            if insts.iter().any(|inst| inst.results[..] == [low, high]) =>
+                        {
+                            true
+                        }
                         [Operand::Value(low), Operand::Value(high)] => {
                             low != high
                                 && std::mem::take(&mut is_free_to_pair[low])
@@ -255,9 +275,14 @@ impl Widener<'_> {
                     };
                     if gains {
                         let access = shared_access(&[low, high]);
-                        let (earlier, later) = (low.place.min(high.place), low.place.max(high.place));
+                        let (earlier, later) =
+                            (low.place.min(high.place), low.place.max(high.place));
                         let args = smallvec![self.inst(low.place).args[0], values[0], values[1]];
-                        let both = Inst { op: Op::Store(Size::Double, access), args, ..self.inst(later).clone() };
+                        let both = Inst {
+                            op: Op::Store(Size::Double, access),
+                            args,
+                            ..self.inst(later).clone()
+                        };
                         self.replacements.extend([(earlier, Vec::new()), (later, vec![both])]);
                     }
                 }
@@ -268,14 +293,18 @@ impl Widener<'_> {
     /// The first store and the other half of its doubleword, low half first, if it can wait for that.
     fn store_and_neighbor<'t>(&self, touches: &'t [Touch]) -> Option<[&'t Touch; 2]> {
         let is_free = |store: &Touch| {
-            store.is_store && store.size == Size::Word && !self.replacements.contains_key(&store.place)
+            store.is_store
+                && store.size == Size::Word
+                && !self.replacements.contains_key(&store.place)
         };
         let first = Some(&touches[0]).filter(|first| is_free(first))?;
         let is_low = first.skew(Size::Double)? == 0;
         let apart = if is_low { 4 } else { 4u32.wrapping_neg() };
         let passable = |other: &&Touch| !other.may_overlap(first);
         let mut later = touches[1..].iter().take(WINDOW).take_while(passable);
-        let other = later.find(|other| other.above(&first.address) == Some(apart)).filter(|other| is_free(other))?;
+        let other = later
+            .find(|other| other.above(&first.address) == Some(apart))
+            .filter(|other| is_free(other))?;
         Some(if is_low { [first, other] } else { [other, first] })
     }
 }

@@ -60,6 +60,14 @@ pub fn collect(compiler: &Compiler<'_>, placement: &Placement, text: &Text) -> R
             true,
         ),
         symbol(
+            abi::RUNNING_SYMBOL,
+            SymbolKind::Object,
+            Some(DATA),
+            placement.system.running,
+            placement.system.tasklets,
+            true,
+        ),
+        symbol(
             abi::MRAM_HEAP_SYMBOL,
             SymbolKind::Label,
             Some(MRAM),

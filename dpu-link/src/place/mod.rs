@@ -175,6 +175,7 @@ pub fn place(
     program.lock_bits.iter().for_each(|&id| placer.addresses[id] = placer.reserve(1, 1));
     let mut atomic_bits = placer.region(first_bit, 1, |data| data.space == Space::AtomicBits);
     atomic_bits.statics.extend(&program.lock_bits);
+    placer.region_at(system.stack_table, 1, Space::StackTable);
     placer.region_at(NEW_LOCK_ADDRESS, 1, Space::NewLock);
     let needed = atomic_bits.addresses.len() as u64;
     if let Some(shortage) = Shortage::new("the atomic bits", "bits", needed, bits.len() as u32) {

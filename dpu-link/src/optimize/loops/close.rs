@@ -13,7 +13,9 @@ pub fn close(body: &mut Body, cfg: &Cfg, of: &Loop<'_>) {
     let mut users = BTreeMap::<Value, Vec<Block>>::new();
     for &block in cfg.order.iter().filter(|block| is_outside(block)) {
         let escaping = body.blocks[block].operands().filter(|&operand| of.defines(operand));
-        escaping.filter_map(Operand::as_value).for_each(|value| users.entry(value).or_default().push(block));
+        escaping
+            .filter_map(Operand::as_value)
+            .for_each(|value| users.entry(value).or_default().push(block));
     }
 
     for (value, mut pending) in users {
@@ -24,15 +26,20 @@ pub fn close(body: &mut Body, cfg: &Cfg, of: &Loop<'_>) {
                 body.values.push(())
             });
         }
-        let senders: BTreeSet<_> = params.keys().flat_map(|&block| &cfg.predecessors[block]).collect();
+        let senders: BTreeSet<_> =
+            params.keys().flat_map(|&block| &cfg.predecessors[block]).collect();
         for &sender in senders {
             let edges = body.blocks[sender].exit.edges.iter_mut();
-            edges.filter(|edge| params.contains_key(&edge.target)).for_each(|edge| edge.args.push(value.into()));
+            edges
+                .filter(|edge| params.contains_key(&edge.target))
+                .for_each(|edge| edge.args.push(value.into()));
         }
         for (block, param) in params {
             let data = &mut body.blocks[block];
             data.params.push(param);
-            data.operands_mut().filter(|operand| **operand == value.into()).for_each(|operand| *operand = param.into());
+            data.operands_mut()
+                .filter(|operand| **operand == value.into())
+                .for_each(|operand| *operand = param.into());
         }
     }
 }

@@ -36,7 +36,9 @@ impl Loop<'_> {
         let inst = insts.find(|inst| inst.results.first() == Some(&condition))?;
         let (comparison, tested, bound) = match (&inst.op, &inst.args[..]) {
             (&Op::Compare(comparison), &[a, b]) if !self.defines(b) => (comparison, a, b),
-            (&Op::Compare(comparison), &[a, b]) if !self.defines(a) => (comparison.mirrored(), b, a),
+            (&Op::Compare(comparison), &[a, b]) if !self.defines(a) => {
+                (comparison.mirrored(), b, a)
+            }
             _ => return None,
         };
         let comparison = if staying == 0 { comparison } else { comparison.negated() };

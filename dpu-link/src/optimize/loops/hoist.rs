@@ -20,7 +20,8 @@ pub fn hoist(body: &mut Body) {
                 let mut args = inst.args.iter().filter_map(|arg| arg.as_value());
                 inst.op.is_pure() && args.all(|arg| cfg.dominates(homes[arg], target))
             };
-            let preheaders = loops.around(block).filter_map(|header| cfg.immediate_dominator(header));
+            let preheaders =
+                loops.around(block).filter_map(|header| cfg.immediate_dominator(header));
             let home = preheaders.take_while(is_possible).fold(block, |best, target| {
                 if frequencies.of(target) < frequencies.of(best) { target } else { best }
             });

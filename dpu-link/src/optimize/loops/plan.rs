@@ -64,7 +64,8 @@ pub fn plan(program: &mut Program, graph: &CallGraph, capacity: u32) -> Vec<Unro
             let is_innermost = |of: &Loop<'_>| {
                 of.blocks.iter().all(|&block| survey.loops.innermost(block) == Some(header))
             };
-            let of = Loop::new(body, &survey, header).filter(|of| rounds > COLD && is_innermost(of));
+            let of =
+                Loop::new(body, &survey, header).filter(|of| rounds > COLD && is_innermost(of));
             let wish = of.and_then(|of| wish(function, body, &of, &known, &is_routine));
             wishes.extend(wish.map(|wish| Unrolling { gain: wish.gain * rounds, ..wish }));
         }
@@ -114,7 +115,9 @@ fn wish(
         rounds_needed.is_some_and(|needed| needed <= most_rounds) && copies * size <= LARGEST
     };
     let mut copies = 1;
-    while overhead > TOLERABLE_OVERHEAD * f64::from(copies * (size + elsewhere)) && is_allowed(2 * copies) {
+    while overhead > TOLERABLE_OVERHEAD * f64::from(copies * (size + elsewhere))
+        && is_allowed(2 * copies)
+    {
         copies *= 2;
     }
     let gain = overhead * (1.0 - 1.0 / f64::from(copies));
@@ -124,7 +127,11 @@ fn wish(
 
 /// What each copy of the instruction takes. `None` for one that is so slow, or so tied to other
 /// tasklets, that unrolling gains nothing.
-fn instructions(inst: &Inst, of: &Loop<'_>, is_routine: &SecondaryMap<FuncId, bool>) -> Option<u32> {
+fn instructions(
+    inst: &Inst,
+    of: &Loop<'_>,
+    is_routine: &SecondaryMap<FuncId, bool>,
+) -> Option<u32> {
     Some(match inst.op {
         Op::Binary(_) if of.series(inst.results[0].into()).is_some() => 0,
         Op::Load { access, .. } | Op::Store(_, access) => access.is_plain().then_some(1)?,

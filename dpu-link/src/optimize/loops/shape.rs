@@ -22,14 +22,16 @@ pub fn add_preheaders(body: &mut Body) {
             args = params.iter().map(|&param| Operand::Value(param)).collect();
         }
         for &from in &outside {
-            for edge in body.blocks[from].exit.edges.iter_mut().filter(|edge| edge.target == header) {
+            for edge in body.blocks[from].exit.edges.iter_mut().filter(|edge| edge.target == header)
+            {
                 edge.target = preheader;
                 if outside.len() == 1 {
                     args = std::mem::take(&mut edge.args);
                 }
             }
         }
-        let exit = Exit::jump(Edge { args, ..Edge::to(header) }, body.blocks[outside[0]].exit.source);
+        let exit =
+            Exit::jump(Edge { args, ..Edge::to(header) }, body.blocks[outside[0]].exit.source);
         body.blocks.push(BlockData { params, insts: Vec::new(), exit });
     }
 }
@@ -94,7 +96,11 @@ impl<'s> Loop<'s> {
         let back = body.blocks[latch].exit.edges.iter().find(|edge| edge.target == header)?;
         let counter = |(index, &param): (usize, &Value)| {
             let step = sums.of(back.args[index]).minus(&Sum::plain(param.into())).as_const()?;
-            Some(Counter { param, index, series: Series { start: sums.of(entering.args[index]), step } })
+            Some(Counter {
+                param,
+                index,
+                series: Series { start: sums.of(entering.args[index]), step },
+            })
         };
         let counters = body.blocks[header].params.iter().enumerate().filter_map(counter).collect();
         let source = body.blocks[latch].exit.source;
@@ -106,7 +112,11 @@ impl<'s> Loop<'s> {
     }
 
     /// The operand with each counter replaced, if all else in it comes from before the loop.
-    pub fn with_counters(&self, operand: Operand, value_of: impl Fn(&Counter) -> Sum) -> Option<Sum> {
+    pub fn with_counters(
+        &self,
+        operand: Operand,
+        value_of: impl Fn(&Counter) -> Sum,
+    ) -> Option<Sum> {
         let sum = self.sums.of(operand);
         sum.terms.iter().try_fold(Sum::plain(sum.constant.into()), |total, &(term, factor)| {
             let term = match self.counters.iter().find(|counter| term == counter.param.into()) {

@@ -25,11 +25,12 @@ pub fn unroll(body: &mut Body, header: Block, copies: u32) {
     let survey = Survey::new(body);
     let Some(of) = Loop::new(body, &survey, header) else { return };
     let Some((last, others)) = of.tests(body) else { return };
-    let is_exact =
-        others.is_empty() && last.ends_after_multiple(copies, &KnownBits::analyze(body, &survey.cfg));
+    let is_exact = others.is_empty()
+        && last.ends_after_multiple(copies, &KnownBits::analyze(body, &survey.cfg));
     close(body, &survey.cfg, &of);
     let block = of.preheader;
-    Unroller { body, of: &of, last, others, renamed: SecondaryMap::new(), block }.run(copies, is_exact);
+    Unroller { body, of: &of, last, others, renamed: SecondaryMap::new(), block }
+        .run(copies, is_exact);
 }
 
 impl Unroller<'_> {
@@ -45,25 +46,29 @@ impl Unroller<'_> {
         }
 
         let params: Vec<_> = (0..=entering.args.len()).map(|_| self.body.values.push(())).collect();
-        let top = self.body.blocks.push(BlockData { params: params.clone(), ..BlockData::default() });
+        let top =
+            self.body.blocks.push(BlockData { params: params.clone(), ..BlockData::default() });
         entering.args.push(left);
         self.continue_in(Edge { target: top, ..entering });
         let (&left, params) = params.split_last().expect("there is one for what is left");
         let after = |counter: &Counter, rounds: u32| {
-            Sum::plain(params[counter.index].into()).offset(counter.series.step.wrapping_mul(rounds))
+            Sum::plain(params[counter.index].into())
+                .offset(counter.series.step.wrapping_mul(rounds))
         };
         let mut state: Vec<Operand> = params.iter().map(|&param| param.into()).collect();
         for round in 1..=copies {
             state = self.copy_round(&state);
             // Counting from the top makes each address one register plus an offset.
-            of.counters.iter().for_each(|counter| state[counter.index] = self.emit(&after(counter, round)));
+            of.counters
+                .iter()
+                .for_each(|counter| state[counter.index] = self.emit(&after(counter, round)));
         }
 
         let left = self.emit(&Sum::plain(left.into()).offset(pass.wrapping_neg()));
         let args = state.iter().copied().chain([left]).collect();
         let ends = if is_exact { Comparison::Eq } else { Comparison::Lts };
         self.require(ends, left, Operand::ZERO, &Edge { args, ..Edge::to(top) });
-        let rest = Sum::plain(left).offset(if is_exact { 0 } else { pass });
+        let rest = if is_exact { Sum::default() } else { Sum::plain(left).offset(pass) };
         self.leave(&state, &span.minus(&rest), is_exact);
     }
 
@@ -85,7 +90,8 @@ impl Unroller<'_> {
         let holds = self.push(Op::Compare(comparison), &[a, b]);
         let next = self.body.blocks.push(BlockData::default());
         let from = std::mem::replace(&mut self.block, next);
-        self.body.blocks[from].exit = Exit::branch(holds, [Edge::to(next), otherwise.clone()], self.of.source);
+        self.body.blocks[from].exit =
+            Exit::branch(holds, [Edge::to(next), otherwise.clone()], self.of.source);
     }
 
     /// The last test's stride times a number of rounds in which no test ends the loop early. Any
@@ -95,18 +101,23 @@ impl Unroller<'_> {
         // An inequality that fails at once has a span of one round, which no pass fits.
         let ordered = Some(&self.last).filter(|last| last.comparison != Comparison::Ne);
         let firsts = ordered.into_iter().chain(&self.others);
-        let firsts: Vec<_> = firsts.map(|test| (test.comparison, test.series.start.clone(), test.bound)).collect();
+        let firsts: Vec<_> =
+            firsts.map(|test| (test.comparison, test.series.start.clone(), test.bound)).collect();
         for (comparison, start, bound) in firsts {
             let start = self.emit(&start);
             self.require(comparison, start, bound, entering);
         }
-        let others: Vec<_> = self.others.iter().map(|test| (test.stride, test.slack.clone())).collect();
+        let others: Vec<_> =
+            self.others.iter().map(|test| (test.stride, test.slack.clone())).collect();
         for (own_stride, slack) in others {
             let limit = if own_stride <= stride {
                 Sum::default().plus_times(stride / own_stride, &slack)
             } else {
                 let slack = self.emit(&slack);
-                Sum::plain(self.push(Op::Binary(BinaryOp::Shr), &[slack, (own_stride / stride).ilog2().into()]))
+                Sum::plain(self.push(
+                    Op::Binary(BinaryOp::Shr),
+                    &[slack, (own_stride / stride).ilog2().into()],
+                ))
             };
             let both = [self.emit(&span), self.emit(&limit.offset(stride))];
             let is_less = self.push(Op::Compare(Comparison::Ltu), &both);
@@ -156,12 +167,16 @@ impl Unroller<'_> {
         let (of, tested) = (self.of, self.of.sums.of(self.last.tested));
         let insts = || of.blocks.iter().flat_map(|&block| &self.body.blocks[block].insts);
         let addresses = insts().filter(|inst| matches!(inst.op, Op::Load { .. } | Op::Store(..)));
-        let pointers: Vec<_> = addresses.flat_map(|inst| of.sums.of(inst.args[0]).terms).map(|(term, _)| term).collect();
+        let pointers: Vec<_> = addresses
+            .flat_map(|inst| of.sums.of(inst.args[0]).terms)
+            .map(|(term, _)| term)
+            .collect();
         // A counter that may be there only for the test is worked out, so that the copy need not step it.
         let stride = self.last.stride as i32;
         let in_last_round = |counter: &Counter| {
             let (param, step) = (counter.param.into(), counter.series.step as i32);
-            let only_counts = tested.terms.iter().any(|&(term, _)| term == param) && !pointers.contains(&param);
+            let only_counts =
+                tested.terms.iter().any(|&(term, _)| term == param) && !pointers.contains(&param);
             let next = if only_counts && step % stride == 0 {
                 counter.series.start.clone().plus_times((step / stride) as u32, covered)
             } else {
