@@ -30,6 +30,9 @@ struct Arguments {
     /// Shrink each failing case before saving it
     #[arg(long, global = true)]
     reduce: bool,
+    /// Make random programs that only loop over arrays
+    #[arg(long, global = true)]
+    loops: bool,
     /// Where failing cases are saved
     #[arg(long, global = true, default_value = "target/compiler-failures")]
     out: PathBuf,
@@ -75,6 +78,7 @@ fn main() -> Result<ExitCode> {
         Ok(summary)
     };
 
+    let program = if arguments.loops { random::loops } else { random::program };
     let mut total = Summary::default();
     match &arguments.job {
         Job::Cases { filter } => {
@@ -88,12 +92,12 @@ fn main() -> Result<ExitCode> {
             for start in (first..end).step_by(ROUND as usize).take_while(|_| !runner.has_given_up())
             {
                 let seeds = start..end.min(start.saturating_add(ROUND));
-                total = total.merge(run(&seeds.clone().map(random::program).collect::<Vec<_>>())?);
+                total = total.merge(run(&seeds.clone().map(program).collect::<Vec<_>>())?);
                 eprintln!("seeds below {}: {} failures", seeds.end, total.failures.len());
             }
         }
         &Job::Show { seed } => {
-            print!("{}", random::program(seed).source);
+            print!("{}", program(seed).source);
             return Ok(ExitCode::SUCCESS);
         }
     }

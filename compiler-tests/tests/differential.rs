@@ -29,7 +29,8 @@ fn cases_agree_with_native_code() {
 
 #[test]
 fn random_programs_agree_with_native_code() {
-    let programs: Vec<_> = (0..96).map(random::program).collect();
+    let programs: Vec<_> =
+        (0..48).flat_map(|seed| [random::program(seed), random::loops(seed)]).collect();
     let summary = run(&Configuration::QUICK, &programs);
     assert_no_failures(&summary);
     assert!(summary.too_large.len() * 20 <= summary.passed, "{:?}", summary.too_large);

@@ -13,15 +13,18 @@ use crate::Case;
 /// The length of every array; a power of two, so that an index is a mask.
 const LENGTH: usize = 8;
 
-/// The program of a seed. Every fourth is about loops over arrays.
+/// The program of a seed.
 pub fn program(seed: u64) -> Case {
-    // Those leave IRAM room to be unrolled.
-    let (source, size) = match seed % 4 {
-        3 => (sweep::program(seed), 560),
-        _ => (Generator::new(seed).program(), 450),
-    };
-    let case = Case::only_in(format!("random/{seed}"), &source).expect("it has a `pub fn`");
-    Case { inputs: 24, size, ..case }
+    case(format!("random/{seed}"), &Generator::new(seed).program(), 450)
+}
+
+/// The seed's program of loops over arrays. Its size leaves IRAM room to unroll them.
+pub fn loops(seed: u64) -> Case {
+    case(format!("loops/{seed}"), &sweep::program(seed), 560)
+}
+
+fn case(name: String, source: &str, size: usize) -> Case {
+    Case { inputs: 24, size, ..Case::only_in(name, source).expect("it has a `pub fn`") }
 }
 
 /// The name of an integer type.

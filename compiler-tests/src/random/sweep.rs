@@ -32,16 +32,25 @@ impl Sweep {
         let loops: String = (0..loops).map(|_| self.repeat()).collect();
         // Cells let `y` and `z` be the same memory as `x`.
         let views = ARRAYS.map(|_| {
-            let (array, start) = (self.rng.usize(..3), self.pick(&["0", "0", "1", "2", "d as usize % 3"]));
+            let (array, start) =
+                (self.rng.usize(..3), self.pick(&["0", "0", "1", "2", "d as usize % 3"]));
             format!("&cells[{array}][{start}..]")
         });
         let (slice, arguments) = match self.rng.u8(..3) {
             0 => (format!("&[Cell<{element}>]"), views.join(", ")),
-            _ => (format!("&mut [{element}]"), "&mut x.0, &mut y.0[d as usize % 2 * SKEW..], &mut z.0".into()),
+            _ => (
+                format!("&mut [{element}]"),
+                "&mut x.0, &mut y.0[d as usize % 2 * SKEW..], &mut z.0".into(),
+            ),
         };
         let (prepare, unpack) = match slice.starts_with("&mut") {
-            true => ("", "let [x, y, z] = [x, y, z].map(|a| Cell::from_mut(a).as_slice_of_cells());"),
-            false => ("let cells = [&mut x, &mut y, &mut z].map(|a| Cell::from_mut(&mut a.0[..]).as_slice_of_cells());", ""),
+            true => {
+                ("", "let [x, y, z] = [x, y, z].map(|a| Cell::from_mut(a).as_slice_of_cells());")
+            }
+            false => (
+                "let cells = [&mut x, &mut y, &mut z].map(|a| Cell::from_mut(&mut a.0[..]).as_slice_of_cells());",
+                "",
+            ),
         };
         let skew = self.rng.usize(..3);
         format!(
@@ -95,7 +104,8 @@ pub fn case(a: u64, b: u64, c: u32, d: u32) -> (u32, u32, u32) {{
             7 => (format!("let mut j = -5; while j < n as i32 - 5 {{ let i = (j + 5) as usize;"), format!("j += {step};")),
             _ => ("for (i, (p, q)) in x.iter().zip(y).take(n).enumerate() { p.set(p.get().wrapping_add(q.get()));".into(), String::new()),
         };
-        let body: String = (0..self.rng.usize(1..4)).map(|_| format!("        {}\n", self.statement())).collect();
+        let body: String =
+            (0..self.rng.usize(1..4)).map(|_| format!("        {}\n", self.statement())).collect();
         format!("    {header}\n{body}        {end}\n    }}\n")
     }
 
@@ -107,7 +117,9 @@ pub fn case(a: u64, b: u64, c: u32, d: u32) -> (u32, u32, u32) {{
             1 => format!("63usize.wrapping_sub(i + {offset})"),
             _ => format!("i + {offset}"),
         };
-        format!("(match {array}.get({index}) {{ Some(cell) => cell, None => {{ last ^= i as u32; break }} }})")
+        format!(
+            "(match {array}.get({index}) {{ Some(cell) => cell, None => {{ last ^= i as u32; break }} }})"
+        )
     }
 
     fn statement(&mut self) -> String {
