@@ -3,7 +3,7 @@
 use std::path::Path;
 
 use anyhow::{Context, Result, ensure};
-use dpu_host::{DpuSet, Memory, Program, Report};
+use dpu_host::{Memory, Options, Program, Report};
 use dpu_isa::executable::abi::INSTRUCTION_BYTES;
 use fastrand::Rng;
 
@@ -58,11 +58,14 @@ pub struct Setup {
     /// Runs under the simulator's checkers.
     #[arg(long)]
     pub check: bool,
+    /// Runs the tasklets in an irregular order, which inflates the cycles.
+    #[arg(long, value_name = "SEED")]
+    pub schedule: Option<u64>,
 }
 
 impl Default for Setup {
     fn default() -> Self {
-        Self { size: Vec::new(), values: Values::Prim, dpus: 1, check: false }
+        Self { size: Vec::new(), values: Values::Prim, dpus: 1, check: false, schedule: None }
     }
 }
 
@@ -126,12 +129,17 @@ impl Benchmark {
 fn run<P: Vendor>(size: &[usize], setup: &Setup, vendor: Option<&Path>) -> Result<Measurement> {
     let program = match vendor {
         Some(repository) => Program::from_file(repository.join(P::NAME).join("bin").join(P::FILE))?,
-        None => anyhow::bail!("give --vendor"),
+        None => P::KERNEL(),
     };
-    ensure!(!setup.check, "the host library has no checkers yet");
-    let mut dpus = DpuSet::new(&program, setup.dpus)?;
+    let options = Options::new().check(setup.check);
+    let mut dpus = setup
+        .schedule
+        .into_iter()
+        .fold(options, Options::schedule)
+        .allocate(&program, setup.dpus)?;
     let problem = P::generate(size, setup.values, &mut Rng::with_seed(1))?;
-    let solution = problem.on_vendor(&mut dpus)?;
+    let solve = if vendor.is_some() { P::on_vendor } else { P::on_dpus };
+    let solution = solve(&problem, &mut dpus)?;
     let expected = problem.on_cpu();
     let dma_minimum = problem.traffic(&expected).cycles(setup.dpus);
     let expected = if vendor.is_some() { problem.reported(expected, setup.dpus) } else { expected };

@@ -1,6 +1,7 @@
 //! The 16 benchmarks of PrIM in safe Rust, and their comparison with the vendor-compiled C.
 
 mod benchmark;
+mod partition;
 mod problem;
 pub mod report;
 pub mod suite;
@@ -8,6 +9,7 @@ mod traffic;
 mod vendor;
 
 pub use benchmark::{BENCHMARKS, Benchmark, Measurement, Setup};
+use partition::{collect, padded, parts, split};
+use problem::elements;
 pub use problem::{Problem, Solution, Values};
-use problem::{elements, parts, split};
 pub use traffic::Traffic;

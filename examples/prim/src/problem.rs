@@ -1,9 +1,9 @@
 //! What the programs of the suite have in common.
 
-use std::{fmt::Debug, ops::Range};
+use std::fmt::Debug;
 
 use anyhow::{Result, bail, ensure};
-use dpu_host::Report;
+use dpu_host::{DpuSet, Program, Report};
 use fastrand::Rng;
 
 use crate::Traffic;
@@ -17,6 +17,8 @@ pub trait Problem: Sized {
     const NAME: &str;
     /// What each number of its size counts, and the benchmark's value for it.
     const SIZE: &[(&str, usize)];
+    /// Our kernel.
+    const KERNEL: fn() -> Program;
 
     /// The answer is a list of these.
     type Element: PartialEq + Debug;
@@ -26,6 +28,9 @@ pub trait Problem: Sized {
 
     /// The answer, computed in the plainest way.
     fn on_cpu(&self) -> Vec<Self::Element>;
+
+    /// Solves it on any number of DPUs that hold [`Self::KERNEL`].
+    fn on_dpus(&self, dpus: &mut DpuSet) -> Result<Solution<Self::Element>>;
 
     /// The bytes that any kernel with these launches must move between MRAM and WRAM.
     fn traffic(&self, answer: &[Self::Element]) -> Traffic;
@@ -48,17 +53,6 @@ pub struct Solution<T> {
     pub answer: Vec<T>,
     /// The cost of each launch.
     pub launches: Vec<Report>,
-}
-
-/// Divides `0..len` into `count` consecutive parts, whose lengths differ by one at most.
-pub fn split(len: usize, count: usize) -> Vec<Range<usize>> {
-    let start = |part: usize| len / count * part + part.min(len % count);
-    (0..count).map(|part| start(part)..start(part + 1)).collect()
-}
-
-/// Divides `values` as [`split`] does.
-pub fn parts<T>(values: &[T], count: usize) -> Vec<&[T]> {
-    split(values.len(), count).into_iter().map(|part| &values[part]).collect()
 }
 
 /// The elements of an array with these dimensions, unless they are too many.

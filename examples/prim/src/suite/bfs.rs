@@ -1,11 +1,19 @@
 //! BFS: breadth-first search, top down, with a launch for each level.
 
-use std::collections::VecDeque;
+use std::{collections::VecDeque, ops::Range};
 
 use anyhow::Result;
+use dpu_host::{DpuSet, Program};
 use fastrand::Rng;
 
-use crate::{Problem, Traffic, Values, elements};
+use crate::{Problem, Solution, Traffic, Values, collect, elements, split};
+
+mod kernel {
+    dpu_host::include_kernel!("bfs");
+}
+
+/// The nodes in a word of a bitmap.
+const BITS: usize = u32::BITS as usize;
 
 /// A directed graph in compressed rows, and the nodes from which the search starts.
 pub struct Bfs {
@@ -38,6 +46,7 @@ fn social_network(nodes: usize, edges: usize, rng: &mut Rng) -> Vec<Vec<u32>> {
 impl Problem for Bfs {
     const NAME: &str = "BFS";
     const SIZE: &[(&str, usize)] = &[("nodes", 16384), ("edges a node", 10)];
+    const KERNEL: fn() -> Program = kernel::program;
     /// A node's level: 1 for a source, and 0 if it cannot be reached.
     type Element = u32;
 
@@ -71,6 +80,32 @@ impl Problem for Bfs {
         levels
     }
 
+    fn on_dpus(&self, dpus: &mut DpuSet) -> Result<Solution<u32>> {
+        let mut frontier = vec![0_u32; self.nodes().div_ceil(BITS)];
+        let shares = split(frontier.len(), dpus.len());
+        self.send_graph(dpus, &shares)?;
+        dpus.set(kernel::WORDS, frontier.len() as u32)?;
+        dpus.broadcast(kernel::VISITED, &frontier)?;
+        for source in &self.sources {
+            frontier[source / BITS] |= 1 << (source % BITS);
+        }
+
+        let mut launches = Vec::new();
+        while frontier.iter().any(|&word| word != 0) {
+            dpus.broadcast(kernel::FRONTIER, &frontier)?;
+            dpus.set(kernel::LEVEL, launches.len() as u32 + 1)?;
+            launches.push(dpus.launch()?);
+            frontier.fill(0);
+            for found in collect(dpus, kernel::FOUND, vec![frontier.len(); dpus.len()])? {
+                frontier.iter_mut().zip(found).for_each(|(all, found)| *all |= found);
+            }
+        }
+        let nodes = shares.iter().map(|words| words.len() * BITS);
+        let mut answer = collect(dpus, kernel::LEVELS, nodes)?.concat();
+        answer.truncate(self.nodes());
+        Ok(Solution { answer, launches })
+    }
+
     /// Each reached node's offset, neighbours and level, and two frontiers in each launch.
     fn traffic(&self, levels: &[u32]) -> Traffic {
         let reached = || (0..self.nodes()).filter(|&node| levels[node] > 0);
@@ -88,5 +123,20 @@ impl Bfs {
 
     fn neighbours_of(&self, node: usize) -> &[u32] {
         &self.neighbours[self.offsets[node] as usize..self.offsets[node + 1] as usize]
+    }
+
+    /// Gives each DPU the nodes in its words. Nodes without edges fill the last word.
+    fn send_graph(&self, dpus: &mut DpuSet, shares: &[Range<usize>]) -> Result<()> {
+        for (dpu, words) in shares.iter().enumerate() {
+            let nodes = words.start * BITS..=words.end * BITS;
+            let offsets: Vec<u32> =
+                nodes.map(|node| self.offsets[node.min(self.nodes())]).collect();
+            let edges = offsets[0] as usize..offsets[offsets.len() - 1] as usize;
+            dpus.copy_to(dpu, kernel::OFFSETS, &offsets)?;
+            dpus.copy_to(dpu, kernel::NEIGHBOURS, &self.neighbours[edges])?;
+            dpus.copy_to(dpu, kernel::LEVELS, &vec![0; words.len() * BITS])?;
+        }
+        dpus.set_each(kernel::FIRST_OWN_WORD, shares.iter().map(|words| words.start as u32))?;
+        Ok(dpus.set_each(kernel::OWN_WORDS, shares.iter().map(|words| words.len() as u32))?)
     }
 }

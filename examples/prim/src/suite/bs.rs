@@ -1,9 +1,14 @@
 //! BS: binary search for many queries in one sorted array.
 
 use anyhow::Result;
+use dpu_host::{DpuSet, Program};
 use fastrand::Rng;
 
-use crate::{Problem, Traffic, Values};
+use crate::{Problem, Solution, Traffic, Values};
+
+mod kernel {
+    dpu_host::include_kernel!("bs");
+}
 
 /// Keys in strictly rising order, and the queries.
 pub struct Bs {
@@ -14,6 +19,7 @@ pub struct Bs {
 impl Problem for Bs {
     const NAME: &str = "BS";
     const SIZE: &[(&str, usize)] = &[("keys", 2_048_576), ("queries", 4096)];
+    const KERNEL: fn() -> Program = kernel::program;
     /// The position of a query among the keys.
     type Element = Option<usize>;
 
@@ -31,6 +37,16 @@ impl Problem for Bs {
 
     fn on_cpu(&self) -> Vec<Option<usize>> {
         self.queries.iter().map(|query| self.keys.binary_search(query).ok()).collect()
+    }
+
+    fn on_dpus(&self, dpus: &mut DpuSet) -> Result<Solution<Option<usize>>> {
+        dpus.broadcast(kernel::KEYS, &self.keys)?;
+        dpus.set(kernel::KEY_COUNT, self.keys.len() as u32)?;
+        let split = dpus.split(kernel::QUERIES, kernel::QUERY_COUNT, &self.queries)?;
+        let launches = vec![dpus.launch()?];
+        let positions = dpus.join(kernel::POSITIONS, &split)?.into_iter();
+        let answer = positions.map(|at| (at != u32::MAX).then_some(at as usize)).collect();
+        Ok(Solution { answer, launches })
     }
 
     /// Each query needs at least one key.

@@ -1,9 +1,14 @@
 //! MLP: inference in a perceptron of three layers with ReLU.
 
 use anyhow::Result;
+use dpu_host::{DpuSet, Program};
 use fastrand::Rng;
 
-use crate::{Problem, Traffic, Values, elements};
+use crate::{Problem, Solution, Traffic, Values, collect, elements, padded, split};
+
+mod kernel {
+    dpu_host::include_kernel!("mlp");
+}
 
 const LAYERS: usize = 3;
 
@@ -16,6 +21,7 @@ pub struct Mlp {
 impl Problem for Mlp {
     const NAME: &str = "MLP";
     const SIZE: &[(&str, usize)] = &[("neurons", 512)];
+    const KERNEL: fn() -> Program = kernel::program;
     type Element = i32;
 
     fn generate(size: &[usize], values: Values, rng: &mut Rng) -> Result<Self> {
@@ -36,6 +42,24 @@ impl Problem for Mlp {
             };
             (0..input.len()).map(neuron).collect()
         })
+    }
+
+    fn on_dpus(&self, dpus: &mut DpuSet) -> Result<Solution<i32>> {
+        let neurons = self.input.len();
+        let shares = split(neurons, dpus.len());
+        dpus.set(kernel::INPUTS, neurons as u32)?;
+        dpus.set_each(kernel::NEURONS, shares.iter().map(|rows| rows.len() as u32))?;
+        let (mut answer, mut launches) = (self.input.clone(), Vec::new());
+        for weights in &self.layers {
+            dpus.scatter(
+                kernel::WEIGHTS,
+                shares.iter().map(|rows| padded(weights, neurons, rows)),
+            )?;
+            dpus.broadcast(kernel::INPUT, &answer)?;
+            launches.push(dpus.launch()?);
+            answer = collect(dpus, kernel::OUTPUT, shares.iter().map(|rows| rows.len()))?.concat();
+        }
+        Ok(Solution { answer, launches })
     }
 
     fn traffic(&self, output: &[i32]) -> Traffic {

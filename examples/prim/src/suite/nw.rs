@@ -1,9 +1,16 @@
 //! NW: the Needleman-Wunsch score matrix of two sequences, in blocks along anti-diagonals.
 
+use std::slice;
+
 use anyhow::{Result, ensure};
+use dpu_host::{DpuSet, Program};
 use fastrand::Rng;
 
-use crate::{Problem, Traffic, Values, elements};
+use crate::{Problem, Solution, Traffic, Values, elements, parts};
+
+mod kernel {
+    dpu_host::include_kernel!("nw");
+}
 
 /// The rows and the columns of a block.
 pub(crate) const SIDE: usize = 512;
@@ -30,6 +37,7 @@ pub(crate) struct Block {
 impl Problem for Nw {
     const NAME: &str = "NW";
     const SIZE: &[(&str, usize)] = &[("rows", 1024), ("columns", 1024), ("gap penalty", 1)];
+    const KERNEL: fn() -> Program = kernel::program;
     /// The best score of two prefixes. The matrix includes the empty ones.
     type Element = i32;
 
@@ -57,6 +65,25 @@ impl Problem for Nw {
             }
         }
         scores.concat()
+    }
+
+    fn on_dpus(&self, dpus: &mut DpuSet) -> Result<Solution<i32>> {
+        dpus.set(kernel::PENALTY, self.penalty)?;
+        let mut launches = Vec::new();
+        let answer = self.by_diagonals(|blocks| {
+            let parts = parts(blocks, dpus.len());
+            dpus.set_each(kernel::BLOCKS, parts.iter().map(|part| part.len() as u32))?;
+            dpus.scatter(kernel::CORNERS, each(&parts, |block| slice::from_ref(&block.corner)))?;
+            dpus.scatter(kernel::TOPS, each(&parts, |block| slice::from_ref(&block.top)))?;
+            dpus.scatter(kernel::LEFTS, each(&parts, |block| slice::from_ref(&block.left)))?;
+            dpus.scatter(kernel::SUBSTITUTIONS, each(&parts, |block| &block.substitutions))?;
+            launches.push(dpus.launch()?);
+            let room = parts.iter().map(|part| vec![[0; SIDE]; part.len() * SIDE]);
+            let mut scores: Vec<_> = room.collect();
+            dpus.gather(kernel::SCORES, &mut scores)?;
+            Ok(scores.concat())
+        })?;
+        Ok(Solution { answer, launches })
     }
 
     fn traffic(&self, _: &[i32]) -> Traffic {
@@ -111,4 +138,9 @@ impl Nw {
             substitutions: (row..row + SIDE).map(line).collect(),
         }
     }
+}
+
+/// For each DPU, one field of all its blocks.
+fn each<T: Copy>(parts: &[&[Block]], field: fn(&Block) -> &[T]) -> Vec<Vec<T>> {
+    parts.iter().map(|blocks| blocks.iter().flat_map(field).copied().collect()).collect()
 }

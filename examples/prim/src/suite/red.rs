@@ -1,9 +1,14 @@
 //! RED: the sum of an array.
 
 use anyhow::Result;
+use dpu_host::{DpuSet, Program};
 use fastrand::Rng;
 
-use crate::{Problem, Traffic, Values};
+use crate::{Problem, Solution, Traffic, Values};
+
+mod kernel {
+    dpu_host::include_kernel!("red");
+}
 
 /// The array.
 pub struct Red(pub(crate) Vec<i64>);
@@ -11,6 +16,7 @@ pub struct Red(pub(crate) Vec<i64>);
 impl Problem for Red {
     const NAME: &str = "RED";
     const SIZE: &[(&str, usize)] = &[("elements", 1 << 20)];
+    const KERNEL: fn() -> Program = kernel::program;
     type Element = i64;
 
     fn generate(size: &[usize], values: Values, rng: &mut Rng) -> Result<Self> {
@@ -20,6 +26,13 @@ impl Problem for Red {
 
     fn on_cpu(&self) -> Vec<i64> {
         vec![self.0.iter().copied().fold(0, i64::wrapping_add)]
+    }
+
+    fn on_dpus(&self, dpus: &mut DpuSet) -> Result<Solution<i64>> {
+        dpus.split(kernel::INPUT, kernel::LEN, &self.0)?;
+        let launches = vec![dpus.launch()?];
+        let sum = dpus.get_all(kernel::SUM)?.into_iter().fold(0, i64::wrapping_add);
+        Ok(Solution { answer: vec![sum], launches })
     }
 
     fn traffic(&self, _: &[i64]) -> Traffic {

@@ -1,10 +1,17 @@
 //! SCAN-SSA: inclusive prefix sums. Each DPU scans its part, the host scans their totals, and
 //! each DPU adds what precedes its part.
 
+use std::mem;
+
 use anyhow::Result;
+use dpu_host::{DpuSet, Program};
 use fastrand::Rng;
 
-use crate::{Problem, Traffic, Values};
+use crate::{Problem, Solution, Traffic, Values};
+
+mod kernel {
+    dpu_host::include_kernel!("scan_ssa");
+}
 
 /// The array.
 pub struct ScanSsa(pub(crate) Vec<i64>);
@@ -12,6 +19,7 @@ pub struct ScanSsa(pub(crate) Vec<i64>);
 impl Problem for ScanSsa {
     const NAME: &str = "SCAN-SSA";
     const SIZE: &[(&str, usize)] = &[("elements", 1 << 19)];
+    const KERNEL: fn() -> Program = kernel::program;
     type Element = i64;
 
     fn generate(size: &[usize], values: Values, rng: &mut Rng) -> Result<Self> {
@@ -25,6 +33,21 @@ impl Problem for ScanSsa {
             sums[index] = sums[index].wrapping_add(sums[index - 1]);
         }
         sums
+    }
+
+    fn on_dpus(&self, dpus: &mut DpuSet) -> Result<Solution<i64>> {
+        let split = dpus.split(kernel::INPUT, kernel::LEN, &self.0)?;
+        dpus.set(kernel::TOTAL, 0)?;
+        dpus.set(kernel::STEP, 0)?;
+        let first = dpus.launch()?;
+
+        let totals = dpus.get_all(kernel::TOTAL)?.into_iter();
+        let offsets =
+            totals.scan(0_i64, |sum, total| Some(mem::replace(sum, sum.wrapping_add(total))));
+        dpus.set_each(kernel::OFFSET, offsets)?;
+        dpus.set(kernel::STEP, 1)?;
+        let launches = vec![first, dpus.launch()?];
+        Ok(Solution { answer: dpus.join(kernel::OUTPUT, &split)?, launches })
     }
 
     fn traffic(&self, sums: &[i64]) -> Traffic {

@@ -1,9 +1,15 @@
 //! SpMV: a sparse matrix in compressed rows times a vector.
 
 use anyhow::Result;
+use dpu_host::{DpuSet, Program};
 use fastrand::Rng;
 
-use crate::{Problem, Traffic, Values, elements};
+use self::kernel::Nonzero;
+use crate::{Problem, Solution, Traffic, Values, collect, elements, split};
+
+mod kernel {
+    dpu_host::include_kernel!("spmv");
+}
 
 /// How far from the diagonal the nonzeros of a banded matrix start.
 const BAND: usize = 256;
@@ -18,15 +24,10 @@ pub struct Spmv {
     pub(crate) vector: Vec<f32>,
 }
 
-#[derive(Clone, Copy)]
-pub(crate) struct Nonzero {
-    pub(crate) column: u32,
-    pub(crate) value: f32,
-}
-
 impl Problem for Spmv {
     const NAME: &str = "SpMV";
     const SIZE: &[(&str, usize)] = &[("rows", 2048), ("nonzeros a row", 36)];
+    const KERNEL: fn() -> Program = kernel::program;
     type Element = f32;
 
     fn generate(size: &[usize], values: Values, rng: &mut Rng) -> Result<Self> {
@@ -59,6 +60,20 @@ impl Problem for Spmv {
             row.fold(0.0, |sum, nonzero| sum + nonzero.value * self.vector[nonzero.column as usize])
         };
         self.offsets.windows(2).map(product).collect()
+    }
+
+    fn on_dpus(&self, dpus: &mut DpuSet) -> Result<Solution<f32>> {
+        let shares = split(self.vector.len(), dpus.len());
+        for (dpu, rows) in shares.iter().enumerate() {
+            let nonzeros = self.offsets[rows.start] as usize..self.offsets[rows.end] as usize;
+            dpus.copy_to(dpu, kernel::OFFSETS, &self.offsets[rows.start..=rows.end])?;
+            dpus.copy_to(dpu, kernel::NONZEROS, &self.nonzeros[nonzeros])?;
+        }
+        dpus.set_each(kernel::ROWS, shares.iter().map(|rows| rows.len() as u32))?;
+        dpus.broadcast(kernel::VECTOR, &self.vector)?;
+        let launches = vec![dpus.launch()?];
+        let answer = collect(dpus, kernel::PRODUCT, shares.iter().map(|rows| rows.len()))?.concat();
+        Ok(Solution { answer, launches })
     }
 
     fn traffic(&self, product: &[f32]) -> Traffic {

@@ -2,9 +2,18 @@
 //! each tile of its strip, and then puts the tiles' rows in order, both in place.
 
 use anyhow::{Result, ensure};
+use dpu_host::{DpuSet, Program};
 use fastrand::Rng;
 
-use crate::{Problem, Traffic, Values, elements};
+use crate::{Problem, Solution, Traffic, Values, elements};
+
+mod kernel {
+    dpu_host::include_kernel!("trns");
+}
+
+// As in the kernel.
+const LARGEST_TILE: usize = 128;
+const MOST_PIECES: usize = 192 << 10;
 
 /// A matrix, row after row, and the shape of the tiles. A strip is one tile wide.
 pub struct Trns {
@@ -19,6 +28,7 @@ impl Problem for Trns {
     const NAME: &str = "TRNS";
     const SIZE: &[(&str, usize)] =
         &[("rows", 24576), ("columns", 8), ("rows of a tile", 16), ("columns of a tile", 8)];
+    const KERNEL: fn() -> Program = kernel::program;
     type Element = i64;
 
     fn generate(size: &[usize], values: Values, rng: &mut Rng) -> Result<Self> {
@@ -32,6 +42,36 @@ impl Problem for Trns {
     fn on_cpu(&self) -> Vec<i64> {
         let column = |column| self.matrix.iter().skip(column).step_by(self.columns).copied();
         (0..self.columns).flat_map(column).collect()
+    }
+
+    fn on_dpus(&self, dpus: &mut DpuSet) -> Result<Solution<i64>> {
+        let (tiles, tile_rows, tile_columns) = (self.tiles(), self.tile_rows, self.tile_columns);
+        ensure!(
+            tile_rows * tile_columns <= LARGEST_TILE,
+            "a tile has at most {LARGEST_TILE} elements"
+        );
+        ensure!(
+            tiles * tile_columns <= MOST_PIECES,
+            "the tiles of a strip have at most {MOST_PIECES} columns in all"
+        );
+        let shape = |tiles: usize| kernel::Shape {
+            tiles: tiles as u32,
+            tile_rows: tile_rows as u32,
+            tile_columns: tile_columns as u32,
+        };
+        let mut launches = Vec::new();
+        let answer = self.by_strips(dpus.len(), |strips| {
+            // A DPU that gets no strip has no tiles.
+            dpus.set(kernel::SHAPE, shape(0))?;
+            dpus.set_each(kernel::SHAPE, vec![shape(tiles); strips.len()])?;
+            dpus.scatter(kernel::STRIP, &*strips)?;
+            for step in 0..2 {
+                dpus.set(kernel::STEP, step)?;
+                launches.push(dpus.launch()?);
+            }
+            Ok(dpus.gather(kernel::STRIP, strips)?)
+        })?;
+        Ok(Solution { answer, launches })
     }
 
     fn traffic(&self, matrix: &[i64]) -> Traffic {

@@ -1,9 +1,14 @@
 //! TS: the window of a time series that is nearest to a query, by z-normalised distance.
 
 use anyhow::{Result, ensure};
+use dpu_host::{DpuSet, Program};
 use fastrand::Rng;
 
-use crate::{Problem, Traffic, Values};
+use crate::{Problem, Solution, Traffic, Values};
+
+mod kernel {
+    dpu_host::include_kernel!("ts");
+}
 
 /// A series, a query, and the statistics that the host computes for both.
 pub struct Ts {
@@ -37,6 +42,7 @@ fn statistics(window: &[i32]) -> (i32, i32) {
 impl Problem for Ts {
     const NAME: &str = "TS";
     const SIZE: &[(&str, usize)] = &[("windows", 3840), ("samples in the query", 256)];
+    const KERNEL: fn() -> Program = kernel::program;
     type Element = Match;
 
     fn generate(size: &[usize], values: Values, rng: &mut Rng) -> Result<Self> {
@@ -64,6 +70,30 @@ impl Problem for Ts {
             Match { distance, window }
         };
         self.series.windows(self.query.len()).enumerate().map(distance).min().into_iter().collect()
+    }
+
+    fn on_dpus(&self, dpus: &mut DpuSet) -> Result<Solution<Match>> {
+        let len = self.query.len();
+        let query = kernel::Query {
+            len: len as u32,
+            mean: self.query_mean,
+            deviation: self.query_deviation,
+        };
+        dpus.set(kernel::QUERY, query)?;
+        dpus.broadcast(kernel::QUERY_SAMPLES, &self.query)?;
+        let split = dpus.split(kernel::MEANS, kernel::WINDOW_COUNT, &self.means)?;
+        dpus.scatter(kernel::DEVIATIONS, split.parts(&self.deviations))?;
+        // The parts of the series overlap, so that each holds its last window whole.
+        let samples =
+            split.ranges().map(|windows| &self.series[windows.start..windows.end + len - 1]);
+        dpus.scatter(kernel::SERIES, samples)?;
+        let launches = vec![dpus.launch()?];
+
+        let nearest = dpus.get_all(kernel::NEAREST)?.into_iter().zip(split.ranges());
+        let matches = nearest.filter(|(_, windows)| !windows.is_empty()).map(|(own, windows)| {
+            Match { distance: own.distance, window: windows.start + own.window as usize }
+        });
+        Ok(Solution { answer: matches.min().into_iter().collect(), launches })
     }
 
     fn traffic(&self, _: &[Match]) -> Traffic {

@@ -1,9 +1,14 @@
 //! VA: the element-wise sum of two vectors.
 
 use anyhow::Result;
+use dpu_host::{DpuSet, Program};
 use fastrand::Rng;
 
-use crate::{Problem, Traffic, Values};
+use crate::{Problem, Solution, Traffic, Values};
+
+mod kernel {
+    dpu_host::include_kernel!("va");
+}
 
 /// Two vectors of one length.
 pub struct Va {
@@ -14,6 +19,7 @@ pub struct Va {
 impl Problem for Va {
     const NAME: &str = "VA";
     const SIZE: &[(&str, usize)] = &[("elements", 1 << 20)];
+    const KERNEL: fn() -> Program = kernel::program;
     type Element = i32;
 
     fn generate(size: &[usize], values: Values, rng: &mut Rng) -> Result<Self> {
@@ -24,6 +30,13 @@ impl Problem for Va {
 
     fn on_cpu(&self) -> Vec<i32> {
         self.a.iter().zip(&self.b).map(|(a, b)| a.wrapping_add(*b)).collect()
+    }
+
+    fn on_dpus(&self, dpus: &mut DpuSet) -> Result<Solution<i32>> {
+        let split = dpus.split(kernel::A, kernel::LEN, &self.a)?;
+        dpus.scatter(kernel::B, split.parts(&self.b))?;
+        let launches = vec![dpus.launch()?];
+        Ok(Solution { answer: dpus.join(kernel::B, &split)?, launches })
     }
 
     fn traffic(&self, sums: &[i32]) -> Traffic {

@@ -1,0 +1,5 @@
+//! Builds the 16 kernels.
+
+fn main() {
+    dpu_build::build("kernel");
+}
