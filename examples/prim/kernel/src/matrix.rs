@@ -1,6 +1,6 @@
 //! A dense matrix times a vector, in wrapping arithmetic.
 
-use core::{iter::Sum, num::Wrapping, ops::Mul};
+use core::{iter::Sum, num::Wrapping, ops::{AddAssign, Mul}};
 
 use dpu_rt::{mram::Buffer, prelude::*};
 
@@ -19,7 +19,7 @@ pub fn multiply<T>(
     finish: impl Fn(T) -> T,
 ) where
     T: Plain + Default,
-    Wrapping<T>: Mul<Output = Wrapping<T>> + Sum + core::ops::AddAssign,
+    Wrapping<T>: Mul<Output = Wrapping<T>> + Sum + AddAssign,
 {
     let stride = vector.len().next_multiple_of(2);
     let mut row_buffer = Buffer::<T, COLUMNS>::new();

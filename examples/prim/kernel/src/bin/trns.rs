@@ -39,13 +39,9 @@ fn transpose_tiles(me: &Tasklet, tiles: usize, rows: usize, columns: usize) {
     let [tile, transposed] = buffers.each_mut().map(|buffer| &mut buffer[..len]);
     for start in (me.id()..tiles).step_by(TASKLETS).map(|index| index * len) {
         STRIP.read(start, tile);
-        let mut from = 0;
-        for to in transposed.iter_mut() {
-            *to = tile[from];
-            // Go down a column, and from its end to the top of the next.
-            from += columns;
-            if from >= len {
-                from -= len - 1;
+        for (column, line) in transposed.chunks_mut(rows).enumerate() {
+            for (to, row) in line.iter_mut().zip(tile.chunks_exact(columns)) {
+                *to = row[column];
             }
         }
         STRIP.write(start, transposed);
@@ -67,8 +63,8 @@ fn take(piece: usize, into: &mut [i64]) -> bool {
 /// Follows the cycles of the permutation. Tasklets that start on one cycle each do a stretch of it.
 fn move_pieces(me: &Tasklet, tiles: usize, len: usize, columns: usize) {
     let pieces = tiles * columns;
-    for taken in TAKEN.iter().skip(me.id()).step_by(TASKLETS) {
-        taken.lock()[..pieces.div_ceil(LOCKS * BITS)].fill(0);
+    for lock in (me.id()..LOCKS).step_by(TASKLETS) {
+        TAKEN[lock].lock()[..pieces.div_ceil(LOCKS * BITS)].fill(0);
     }
     barrier();
 
@@ -88,6 +84,10 @@ fn move_pieces(me: &Tasklet, tiles: usize, len: usize, columns: usize) {
 #[entry(tasklets = TASKLETS)]
 fn main(me: Tasklet) {
     let Shape { tiles, tile_rows, tile_columns } = SHAPE.get();
-    let step = if STEP.get() == 0 { transpose_tiles } else { move_pieces };
-    step(&me, tiles as usize, tile_rows as usize, tile_columns as usize);
+    let [tiles, rows, columns] = [tiles, tile_rows, tile_columns].map(|count| count as usize);
+    if STEP.get() == 0 {
+        transpose_tiles(&me, tiles, rows, columns);
+    } else {
+        move_pieces(&me, tiles, rows, columns);
+    }
 }
