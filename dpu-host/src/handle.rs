@@ -90,7 +90,7 @@ impl<T: ?Sized> fmt::Debug for Handle<T> {
 ///
 /// ```ignore
 /// mod kernel {
-///     use shared::Edge;
+///     pub use shared::Edge;
 ///     dpu_host::include_kernel!("shortest-path");
 /// }
 ///
