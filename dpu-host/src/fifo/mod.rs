@@ -122,6 +122,10 @@ impl DpuSet {
             }
             Ok((sent + received.len(), false))
         })?;
+        if is_closed {
+            // The kernel may have ended by itself just before, and then this would hit the next launch.
+            input.reopen()?;
+        }
         all_sent(dpu, &input, sent, values.len()).map(|()| received)
     }
 

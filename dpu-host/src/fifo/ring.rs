@@ -109,6 +109,10 @@ impl<'a> Ring<'a> {
         Ok(())
     }
 
+    pub fn reopen(&self) -> Result<(), Error> {
+        self.write(self.address + CLOSED, &[0; 4])
+    }
+
     fn header<T>(&self) -> Result<Header, Error> {
         let mut header: Header = zeroed();
         self.read(self.address, bytes_of_mut(std::slice::from_mut(&mut header)))?;

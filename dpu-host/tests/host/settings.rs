@@ -16,7 +16,10 @@ fn child() {
         Err(error) => return println!("{error}"),
     }
     let mut count = 0;
-    explore(&program(), 1, 5, |_| Ok(count += 1));
+    explore(&program(), 1, 5, |_| {
+        count += 1;
+        Ok(())
+    });
     println!("{count} schedules");
 }
 

@@ -32,7 +32,9 @@ fn main() -> Result<()> {
         let figures = text.split_whitespace().map(str::parse).collect::<Result<Vec<f64>, _>>()?;
         let [wall, cpu, kib] = figures.try_into().ok().context("a row has three figures")?;
         let (mib, ms_each, kib_each) = (kib / 1024.0, cpu * 1e3 / dpus as f64, kib / dpus as f64);
-        println!("| {dpus} | {threads} | {wall:.2} | {cpu:.2} | {mib:.0} | {ms_each:.2} | {kib_each:.0} |");
+        println!(
+            "| {dpus} | {threads} | {wall:.2} | {cpu:.2} | {mib:.0} | {ms_each:.2} | {kib_each:.0} |"
+        );
         seconds.push(wall);
     }
     println!("\ntwo threads are {:.2} times as fast as one", seconds[3] / seconds[2]);
@@ -52,7 +54,8 @@ fn measure(count: usize) -> Result<()> {
     drop(dpus);
     let (wall, cpu) = (started.elapsed().as_secs_f64(), cpu_seconds()? - cpu_before);
 
-    let expected = split.parts(input).map(|part| part.iter().map(|&byte| u64::from(byte)).sum::<u64>());
+    let expected =
+        split.parts(input).map(|part| part.iter().map(|&byte| u64::from(byte)).sum::<u64>());
     ensure!(expected.eq(sums), "a sum is wrong");
     println!("{wall} {cpu} {}", peak_kib()?);
     Ok(())

@@ -10,7 +10,11 @@ fn run(arguments: &[&Path]) -> Output {
     // The checkers would make the one large file slow.
     let is_large = |path: &&Path| path.metadata().is_ok_and(|file| file.len() > 1 << 20);
     let check = if arguments.iter().any(is_large) { "0" } else { "1" };
-    Command::new(env!("CARGO_BIN_EXE_checksum")).args(arguments).env("DPU_CHECK", check).output().unwrap()
+    Command::new(env!("CARGO_BIN_EXE_checksum"))
+        .args(arguments)
+        .env("DPU_CHECK", check)
+        .output()
+        .unwrap()
 }
 
 fn assert_checksum(contents: &[u8], expected: u64) {

@@ -4,7 +4,8 @@ use std::process::Command;
 
 #[test]
 fn the_second_launch_goes_on_from_the_first() {
-    let output = Command::new(env!("CARGO_BIN_EXE_factorial")).env("DPU_CHECK", "1").output().unwrap();
+    let output =
+        Command::new(env!("CARGO_BIN_EXE_factorial")).env("DPU_CHECK", "1").output().unwrap();
     assert!(output.status.success(), "{}", String::from_utf8_lossy(&output.stderr));
     let text = String::from_utf8(output.stdout).unwrap();
     let results: Vec<&str> = text.lines().filter(|line| line.starts_with("launch")).collect();

@@ -7,7 +7,8 @@ const VENDOR_CYCLES: u64 = 26_500_000;
 
 #[test]
 fn the_sums_are_right_and_take_fewer_cycles_than_the_vendors() {
-    let output = Command::new(env!("CARGO_BIN_EXE_vector-add")).env("DPU_CHECK", "1").output().unwrap();
+    let output =
+        Command::new(env!("CARGO_BIN_EXE_vector-add")).env("DPU_CHECK", "1").output().unwrap();
     assert!(output.status.success(), "{}", String::from_utf8_lossy(&output.stderr));
     let text = String::from_utf8(output.stdout).unwrap();
     assert!(text.starts_with("all 2621440 sums are correct\n"), "{text}");

@@ -62,7 +62,8 @@ static STEPS: [Timer; 2];
 static COUNT: u32 = 0;
 
 #[host(name = "type")]
-static SHAPE: Shape = Shape { r#type: 0, sides: [Line { factor: 0, offset: 0 }; 2], corner: Point(0, 0) };
+static SHAPE: Shape =
+    Shape { r#type: 0, sides: [Line { factor: 0, offset: 0 }; 2], corner: Point(0, 0) };
 #[host(name = "self")]
 static TIGHT: Tight = Tight { tag: 0, value: 0 };
 #[host(name = "program")]

@@ -41,7 +41,8 @@ fn a_panic_spares_the_other_dpus_and_a_reset_heals_it() {
 #[test]
 fn a_seed_replays_its_interleaving() {
     let count = |seed| {
-        let mut dpus = Options::new().check(false).schedule(seed).allocate(&kernel::program(), 1).unwrap();
+        let mut dpus =
+            Options::new().check(false).schedule(seed).allocate(&kernel::program(), 1).unwrap();
         dpus.set(kernel::JOB, job::RACE).unwrap();
         (dpus.launch().unwrap().cycles(), dpus.get(0, kernel::COUNT).unwrap())
     };

@@ -39,7 +39,8 @@ fn timers_are_read_and_cleared() {
     dpus.set(kernel::MAPPING, Timer::default()).unwrap();
     dpus.set(kernel::JOB, job::ODD).unwrap();
     dpus.launch().unwrap();
-    let mut runs: Vec<_> = dpus.timers(0).unwrap().iter().map(|(n, t)| format!("{n} {}", t.runs())).collect();
+    let mut runs: Vec<_> =
+        dpus.timers(0).unwrap().iter().map(|(n, t)| format!("{n} {}", t.runs())).collect();
     runs.sort();
     assert_eq!(runs, ["MAPPING 0", "STEPS[0] 0", "STEPS[1] 1"]);
     assert_eq!(dpus.timer(0, kernel::STEPS.at(1)).unwrap().runs(), 1);

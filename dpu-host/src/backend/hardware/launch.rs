@@ -13,7 +13,7 @@ use std::{
     time::{Duration, Instant},
 };
 
-use dpu_isa::executable::abi::END_SYMBOL;
+use dpu_isa::executable::abi::{END_SYMBOL, RUNNING_SYMBOL};
 use sim_harness::{Fault, FaultKind, Outcome, Run, TaskletState};
 
 use super::{
@@ -30,8 +30,6 @@ use crate::{
 const TICK: Duration = Duration::from_millis(2);
 /// How long the library may take to notice that its DPUs were stopped.
 const GRACE: Duration = Duration::from_secs(10);
-/// A byte for each tasklet of a Rust kernel, which is not 0 while it has not finished.
-const RUNNING_SYMBOL: &str = "__dpu_running";
 
 type Halted = BTreeMap<usize, Vec<Registers>>;
 type Reason = (FailureKind, String);
