@@ -29,6 +29,7 @@
 //! | Put a struct in either | [`Plain`](trait@Plain) |
 //! | Work together | [`Mutex`], [`Barrier`], and the rest of [`sync`] |
 //! | Talk to the host during a launch | [`#[fifo]`](macro@fifo), [`mod@fifo`] |
+//! | Allocate, or use `Vec` and `Box` | [`heap`] |
 //! | Count cycles and time sections | [`counter`] |
 //! | Log | [`println!`], [`trace!`], [`debug!`], [`info!`], [`warn!`], [`error!`], [`Format`](trait@Format) |
 //! | Panic with values | [`assert!`], [`assert_eq!`], [`panic!`], [`unwrap!`] and their kin |
@@ -51,6 +52,7 @@ pub mod counter;
 mod dma_buf;
 pub mod fifo;
 mod float;
+pub mod heap;
 mod host_variable;
 mod kernel_test;
 mod log;

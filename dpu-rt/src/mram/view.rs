@@ -134,6 +134,13 @@ impl<T: Plain> Mram<'_, [T]> {
     }
 }
 
+impl<'a, T, const N: usize> Mram<'a, [T; N]> {
+    /// [`as_slice`](Self::as_slice) for constants.
+    pub(crate) const fn unsize(self) -> Mram<'a, [T]> {
+        Mram { pointer: self.pointer, borrow: PhantomData }
+    }
+}
+
 impl<T: ?Sized> fmt::Debug for Mram<'_, T> {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
         self.address().fmt(f)

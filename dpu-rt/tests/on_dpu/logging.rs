@@ -5,7 +5,7 @@ use std::{env, process::Command};
 use dpu_build::{Chip, Profile};
 use dpu_host::DpuSet;
 
-use crate::{code, launch, load, load_with, on_both_chips};
+use crate::{code, launch, load, load_with, on_both_chips, with_each_team};
 
 #[test]
 fn every_kind_of_value_arrives() {
@@ -25,6 +25,26 @@ fn every_kind_of_value_arrives() {
         ];
         assert_eq!(dpu.log(0).unwrap(), expected);
     }
+}
+
+#[test]
+fn lines_of_tasklets_stay_whole_and_in_order() {
+    with_each_team("log_team", |dpu, size| {
+        launch(dpu);
+        let log = dpu.log(0).unwrap();
+        assert_eq!(log.len(), 4 * size as usize);
+        for id in 0..u64::from(size) {
+            let prefix = format!("[{id}] ");
+            let own: Vec<_> = log.iter().filter_map(|line| line.strip_prefix(&prefix)).collect();
+            let expected = [
+                format!("INFO {id} some text {:#x}", id << 40),
+                format!("WARN inside {id}"),
+                format!("[<{id}>]"),
+                format!("ERROR {:?}", [id; 3]),
+            ];
+            assert_eq!(own, expected);
+        }
+    });
 }
 
 /// Lines for each of two tasklets that overflow the log.

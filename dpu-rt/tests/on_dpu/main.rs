@@ -1,5 +1,7 @@
 //! Builds the kernels of `tests/kernels` for both chips and runs them on the simulator.
 
+mod allocators;
+mod allocators_on_host;
 mod doc_kernels;
 mod failures;
 mod harness;
