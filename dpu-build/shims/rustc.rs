@@ -39,8 +39,12 @@ const CODEGEN: &[&str] = &[
 
 /// In place of `--test`, which needs `std`. Any crate becomes a program without `main`, and the
 /// linker chooses one of its `#[dpu_rt::test]` functions. The source may repeat the attributes.
-const TEST: &[&str] =
-    &["--cfg=test", "-Zcrate-attr=no_std", "-Zcrate-attr=no_main", "-Aunused-attributes"];
+const TEST: &[&str] = &[
+    "--cfg=test",
+    "-Zcrate-attr=no_std",
+    "-Zcrate-attr=no_main",
+    "-Zcrate-attr=allow(unused_attributes)",
+];
 
 /// Holds the root of the workspace being built.
 const WORKSPACE: &str = "DPU_BUILD_WORKSPACE";
@@ -81,6 +85,8 @@ fn configure_for_dpu(rustc: &mut Command, arguments: &[String]) -> io::Result<()
         rustc.arg(remap(&env::current_dir()?, ""));
         return Ok(());
     };
+    // Cargo has rustc check `cfg` values, and rustc knows only the chip that it is building for.
+    rustc.arg(r#"--check-cfg=cfg(target_env, values("v1a", "v1b"))"#);
     let root = env::var("CARGO_MANIFEST_DIR").unwrap_or_default();
     rustc.arg("--remap-path-scope=object").arg(if is_in_workspace(arguments) {
         remap(&env::current_dir()?, "")

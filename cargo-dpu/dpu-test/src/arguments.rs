@@ -69,7 +69,9 @@ impl Arguments {
             File::create(path)
                 .map_err(|cause| Error::Usage(format!("cannot write {path}: {cause}")))?;
         }
-        if let (None, Ok(seed)) = (arguments.simulation.schedule, env::var(SCHEDULE_VARIABLE)) {
+        if arguments.simulation.schedule.is_none()
+            && let Some(seed) = env::var(SCHEDULE_VARIABLE).ok().filter(|seed| !seed.is_empty())
+        {
             let refusal = |_| Error::Usage(format!("{SCHEDULE_VARIABLE} is `{seed}`, not a seed"));
             arguments.simulation.schedule = Some(seed.parse().map_err(refusal)?);
         }

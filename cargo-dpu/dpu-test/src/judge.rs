@@ -3,7 +3,7 @@
 use std::{fmt::Write, path::PathBuf};
 
 use dpu_build::test_suite::{KernelTest, PanicValues};
-use dpu_host::{DpuSet, Failure, FailureKind, Program};
+use dpu_host::{Backend, Failure, FailureKind, Options, Program};
 use libtest_mimic::{Completion, Failed, Trial};
 
 use crate::arguments::{Arguments, Simulation};
@@ -67,7 +67,7 @@ impl Judge {
             (&self.test.settings, self.simulation);
         let is_explored = schedule.is_none() && settings.tasklets > 1;
         let count = settings.schedules.max(schedules).filter(|_| is_explored).unwrap_or(0);
-        [schedule].into_iter().chain((1..=count.into()).map(Some))
+        [schedule].into_iter().chain((0..count.into()).map(Some))
     }
 
     /// Formatting would be most of a small test's code and link time, so the values of a panic's
@@ -88,8 +88,14 @@ impl Judge {
 
     fn launch(&self, linked: &Linked, seed: Option<u64>) -> Result<Ending, Failed> {
         let cycles = self.test.settings.max_cycles.unwrap_or(self.simulation.max_cycles);
-        let mut dpu = DpuSet::new(&linked.program, 1)?;
-        dpu.set_cycle_limit(cycles.saturating_mul(seed.map_or(1, |_| SEEDED_SLOWDOWN)));
+        let options = Options::new().backend(Backend::Simulator).check(true).progress(false);
+        let options = match seed {
+            None => options.cycle_limit(cycles),
+            Some(seed) => {
+                options.schedule(seed).cycle_limit(cycles.saturating_mul(SEEDED_SLOWDOWN))
+            }
+        };
+        let mut dpu = options.allocate(&linked.program, 1)?;
         let failure = match dpu.launch() {
             Ok(_) => None,
             Err(dpu_host::Error::Launch(error)) => error.failures.into_iter().next(),

@@ -3,7 +3,9 @@
 #[path = "../../../dpu-isa/tests/support/elf.rs"]
 mod elf;
 mod inspect;
+mod kernel_tests;
 mod kernels;
+mod new;
 mod run;
 mod usage;
 

@@ -3,12 +3,14 @@
 #![no_std]
 #![no_main]
 #![forbid(unsafe_code)]
-#![deny(warnings)]
+#![deny(unused, warnings)]
 
 use dpu_rt::prelude::*;
 
 #[cfg(test)]
 mod fails;
+#[cfg(feature = "mistakes")]
+mod mistakes;
 #[cfg(test)]
 mod passes;
 

@@ -35,7 +35,7 @@ fn panics_with_a_value() {
 }
 
 #[dpu_rt::test]
-#[should_panic]
+#[cfg_attr(any(target_env = "v1a", target_env = "v1b"), should_panic)]
 fn overflows() {
     black_box(black_box(u32::MAX) + 1);
 }

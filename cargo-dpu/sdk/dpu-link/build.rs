@@ -1,0 +1,1 @@
+../../../dpu-link/build.rs

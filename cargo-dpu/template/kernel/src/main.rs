@@ -1,0 +1,1 @@
+../../../../examples/starter/kernel/src/main.rs

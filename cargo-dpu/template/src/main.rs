@@ -1,0 +1,1 @@
+../../../examples/starter/src/main.rs

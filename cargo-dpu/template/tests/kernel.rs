@@ -1,0 +1,1 @@
+../../../examples/starter/tests/kernel.rs
