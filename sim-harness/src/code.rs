@@ -1,8 +1,10 @@
 //! IRAM, and its contents in decoded form.
 
+use std::sync::OnceLock;
+
 use dpu_isa::{Chip, Instruction, Pc, executable::abi::INSTRUCTION_BYTES};
 
-use crate::{FaultKind, Memory, OutOfRange, memory::span, operation::Operation};
+use crate::{FaultKind, Memory, OutOfRange, check::Facts, memory::span, operation::Operation};
 
 const WORD: usize = INSTRUCTION_BYTES as usize;
 
@@ -14,6 +16,8 @@ pub(crate) struct Code {
     words: Box<[[u8; WORD]]>,
     /// One for each word up to the last that was written.
     operations: Vec<Operation>,
+    /// One for each operation, once a checked launch asks.
+    facts: OnceLock<Box<[Facts]>>,
 }
 
 impl Code {
@@ -21,11 +25,24 @@ impl Code {
         Self {
             words: vec![BLANK; chip.iram_instructions() as usize].into(),
             operations: Vec::new(),
+            facts: OnceLock::new(),
         }
     }
 
     pub fn operations(&self) -> &[Operation] {
         &self.operations
+    }
+
+    #[inline]
+    pub fn facts(&self) -> &[Facts] {
+        self.facts.get_or_init(|| {
+            let operations = (0..).map(Pc).zip(&self.operations);
+            operations.map(|(pc, op)| Facts::new(pc, self.instruction(pc), op)).collect()
+        })
+    }
+
+    pub fn instruction(&self, pc: Pc) -> Option<Instruction> {
+        Instruction::decode(u64::from_le_bytes(*self.words.get(usize::from(pc.0))?)).ok()
     }
 
     pub fn get(&self, address: u32, bytes: usize) -> Result<&[u8], OutOfRange> {
@@ -39,6 +56,7 @@ impl Code {
         let changed = span.start / WORD..span.end.div_ceil(WORD);
         self.words.as_flattened_mut()[span].copy_from_slice(bytes);
         self.operations.resize(self.operations.len().max(changed.end), Operation::INVALID);
+        self.facts.take();
         for index in changed {
             let instruction = Instruction::decode(u64::from_le_bytes(self.words[index])).ok();
             self.operations[index] =

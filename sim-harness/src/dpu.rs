@@ -5,13 +5,16 @@ use std::{fmt, sync::Arc};
 use dpu_isa::{Chip, Pc, Reg};
 
 use crate::{
-    Finding, Image, Memory, Observer, OutOfRange, Progress, Run, Schedule, TaskletId, Timing,
+    Finding, Image, Memory, Observer, OutOfRange, Outcome, Progress, Run, Schedule, TaskletId,
+    Timing,
+    check::Checks,
     code::Code,
     counter::Counters,
     garbage::Garbage,
     launch::{Launch, LaunchState},
+    layout::Layout,
     memory::{Mram, Wram},
-    tasklet::{Slot, Tasklet},
+    tasklet::Tasklet,
 };
 
 /// A simulated DPU. All its state persists from launch to launch.
@@ -22,17 +25,20 @@ pub struct Dpu {
     pub(crate) code: Arc<Code>,
     /// Where finished tasklets rest. Without it every stopped tasklet counts as finished.
     pub(crate) end: Option<Pc>,
+    pub(crate) layout: Arc<Layout>,
     pub(crate) wram: Wram,
     pub(crate) mram: Mram,
     pub(crate) tasklets: Box<[Tasklet]>,
     pub(crate) atomic_bits: [bool; 256],
+    /// Who last took each bit, and where.
+    pub(crate) bit_holders: [(TaskletId, Pc); 256],
     pub(crate) run_bits: u64,
     pub(crate) counters: Counters,
     pub(crate) schedule: Schedule,
     /// The launches since the schedule was set or the program loaded. Each is shuffled differently.
     pub(crate) scheduled_launches: u64,
     pub(crate) launch: Option<Box<LaunchState>>,
-    checks: bool,
+    pub(crate) checks: Checks,
     garbage: Garbage,
 }
 
@@ -53,16 +59,18 @@ impl Dpu {
             timing,
             code: image.code(),
             end: None,
+            layout: Arc::default(),
             wram: Wram::new(chip.wram_bytes(), garbage.fork(0)),
             mram: Mram::new(chip.mram_bytes(), garbage.fork(1)),
             tasklets: (0..chip.tasklets() as u8).map(tasklet).collect(),
             atomic_bits: [false; 256],
+            bit_holders: [(TaskletId(0), Pc(0)); 256],
             run_bits: 0,
             counters: Counters::default(),
             schedule: Schedule::default(),
             scheduled_launches: 0,
             launch: None,
-            checks: false,
+            checks: Checks::default(),
             garbage,
         }
     }
@@ -72,9 +80,11 @@ impl Dpu {
     pub fn load(&mut self, image: &Image) {
         self.abort();
         if image.chip() != self.chip {
-            let Self { schedule, checks, .. } = *self;
-            *self = Self { schedule, checks, ..Self::allocate(image, self.timing, self.garbage) };
+            let (schedule, checks) = (self.schedule, self.checks.are_on);
+            *self = Self { schedule, ..Self::allocate(image, self.timing, self.garbage) };
+            self.set_checks(checks);
         }
+        self.checks.load();
         self.scheduled_launches = 0;
         image.install(self);
     }
@@ -93,7 +103,7 @@ impl Dpu {
     /// Switches the checkers on or off for later launches. They fill [`Run::findings`], and change
     /// neither results nor cycles. Memory counts as initialised after a launch without them.
     pub fn set_checks(&mut self, on: bool) {
-        self.checks = on;
+        self.checks.are_on = on;
     }
 
     /// Gives the performance counters a raw count, of which `time` reads bits 35:4.
@@ -116,6 +126,7 @@ impl Dpu {
     /// Begins a launch, which [`run_for`](Self::run_for) carries out. One under way is aborted.
     pub fn start(&mut self, cycle_limit: u64) {
         self.abort();
+        self.checks.start_launch(self.chip, &self.layout);
         self.launch = Some(Box::new(LaunchState::new(self, cycle_limit)));
     }
 
@@ -127,7 +138,17 @@ impl Dpu {
 
     /// Runs as [`run_for`](Self::run_for) does, and tells `observer` what happens.
     pub fn run_for_observed(&mut self, cycles: u64, observer: &mut impl Observer) -> Option<Run> {
-        Launch::run_for(self, observer, cycles)
+        self.launch.as_ref()?;
+        let mut checks = std::mem::take(&mut self.checks);
+        let mut run = match checks.checker() {
+            Some(checker) => Launch::run_for(self, observer, checker, cycles),
+            None => Launch::run_for(self, observer, &mut (), cycles),
+        };
+        if let Some(run) = &mut run {
+            run.findings = checks.end_launch(run.outcome == Outcome::Finished);
+        }
+        self.checks = checks;
+        run
     }
 
     /// Ends the launch that is under way, as if it had met its cycle limit.
@@ -143,8 +164,9 @@ impl Dpu {
 
     /// With the checkers on, the first uninitialised value that the program wrote into this range.
     /// A host asks this of the results that it reads.
-    pub fn check_result(&self, _memory: Memory, _address: u32, _bytes: usize) -> Option<Finding> {
-        None
+    pub fn check_result(&self, memory: Memory, address: u32, bytes: usize) -> Option<Finding> {
+        let end = u32::try_from(bytes).map_or(u32::MAX, |bytes| address.saturating_add(bytes));
+        self.checks.result(memory, address..end)
     }
 
     /// Fills `out` from `address` on. Any alignment will do.
@@ -164,13 +186,15 @@ impl Dpu {
                 self.wram.get_mut(address, bytes.len()).map(|to| to.copy_from_slice(bytes))
             }
             Memory::Mram => self.mram.write(address, bytes),
-        }
+        }?;
+        self.checks.host_write(memory, address, bytes.len());
+        Ok(())
     }
 
     /// The general registers of a tasklet, if the chip has it.
     pub fn registers(&self, tasklet: TaskletId) -> Option<[u32; Reg::COUNT as usize]> {
         let tasklet = self.tasklets.get(usize::from(tasklet.0))?;
-        Some(std::array::from_fn(|number| tasklet.get(Slot(number as u8))))
+        Some(tasklet.state().1)
     }
 
     /// The host memory that this DPU alone needs for its MRAM: the pages that it has written.

@@ -155,6 +155,11 @@ impl Tasklet {
         Pc(self.pc.0.wrapping_add(1))
     }
 
+    pub fn finish_bit_operation(&mut self, op: &Operation, was_set: bool) {
+        self.branch(op, Computed::new(self.get(op.a), op.constant, was_set.into()));
+        self.zero_flag = !was_set;
+    }
+
     /// Completes an operation that sets both flags.
     #[inline(always)]
     fn arithmetic(&mut self, op: &Operation, computed: Computed) {

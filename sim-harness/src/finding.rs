@@ -98,6 +98,6 @@ pub enum Usage {
     Control,
     /// It went into the log.
     Log,
-    /// It was left here for the host. The finding's site is the write.
+    /// It was left here for the host. The finding's site is that of its origin.
     Result(Address),
 }

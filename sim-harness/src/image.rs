@@ -7,7 +7,7 @@ use dpu_isa::{
     executable::{Address, Executable, abi},
 };
 
-use crate::{Dpu, Memory, OutOfRange, code::Code, garbage::Garbage, memory::Mram};
+use crate::{Dpu, Memory, OutOfRange, code::Code, garbage::Garbage, layout::Layout, memory::Mram};
 
 /// The host variable in which the loader leaves the clock rate.
 const CLOCK_SYMBOL: &str = "CLOCKS_PER_SEC";
@@ -20,6 +20,7 @@ pub struct Image {
     chip: Chip,
     code: Arc<Code>,
     end: Option<Pc>,
+    layout: Arc<Layout>,
     data: Option<Arc<Data>>,
 }
 
@@ -67,6 +68,7 @@ impl Image {
             chip: executable.chip(),
             code: Arc::new(code),
             end: code_symbol(executable, abi::END_SYMBOL),
+            layout: Arc::new(Layout::new(executable)),
             data: Some(Arc::new(Data { executable: executable.clone(), mram })),
         }
     }
@@ -79,7 +81,7 @@ impl Image {
         let mut code = Code::new(chip);
         code.write(0, words.collect::<Result<Vec<_>, _>>()?.as_flattened())?;
         let end = instructions.len().checked_sub(1).map(|last| Pc(last as u16));
-        Ok(Self { chip, code: Arc::new(code), end, data: None })
+        Ok(Self { chip, code: Arc::new(code), end, layout: Arc::default(), data: None })
     }
 
     /// The chip that the program is for.
@@ -95,9 +97,11 @@ impl Image {
     pub(crate) fn install(&self, dpu: &mut Dpu) {
         dpu.code = self.code();
         dpu.end = self.end;
+        dpu.layout = Arc::clone(&self.layout);
         let Some(Data { executable, mram }) = self.data.as_deref() else { return };
         for segment in executable.segments() {
             let size = segment.size as usize;
+            dpu.checks.host_write(segment.address.memory(), segment.address.offset(), size);
             match segment.address {
                 Address::Iram(_) => {}
                 Address::Wram(start) => {

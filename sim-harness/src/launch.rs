@@ -6,13 +6,18 @@ use crate::{
     Activity, Dpu, Fault, FaultKind, Memory, Observer, Outcome, Run, Schedule, TaskletId,
     TaskletState, Transfer,
     alu::Computed,
+    check::Check,
     counter::Progress,
     execute::Trap,
-    operation::{Operation, System},
+    operation::{Operation, System, bit_index},
     schedule::Shuffle,
     scheduler::{Next, Scheduler},
+    stall,
     tasklet::Tasklet,
 };
+
+/// The shortest and the longest time between two searches for a deadlock of loops.
+const STALL_SEARCH_CYCLES: (u64, u64) = (1 << 15, 1 << 22);
 
 /// A launch that has started and not ended.
 #[derive(Clone)]
@@ -29,6 +34,9 @@ pub(crate) struct LaunchState {
     spinning: u64,
     /// For each tasklet that is stopped or spinning, where and why.
     waits: Vec<(Pc, Activity)>,
+    next_stall_search: u64,
+    /// The last search found a deadlock, which some tasklets may not have reached yet.
+    is_stalling: bool,
 }
 
 impl LaunchState {
@@ -51,6 +59,8 @@ impl LaunchState {
             started: first,
             spinning: 0,
             waits: vec![(Pc(0), Activity::Stopped); dpu.tasklets.len()],
+            next_stall_search: STALL_SEARCH_CYCLES.0,
+            is_stalling: false,
         }
     }
 
@@ -65,9 +75,10 @@ impl LaunchState {
 }
 
 /// A launch while it runs.
-pub(crate) struct Launch<'a, O> {
+pub(crate) struct Launch<'a, O, C> {
     dpu: &'a mut Dpu,
     observer: &'a mut O,
+    check: &'a mut C,
     state: LaunchState,
 }
 
@@ -78,12 +89,17 @@ struct Issue {
     cycle: u64,
 }
 
-impl<'a, O: Observer> Launch<'a, O> {
+impl<'a, O: Observer, C: Check> Launch<'a, O, C> {
     /// Goes on with the DPU's launch, and leaves it in the DPU again unless it ends.
-    pub fn run_for(dpu: &'a mut Dpu, observer: &'a mut O, cycles: u64) -> Option<Run> {
+    pub fn run_for(
+        dpu: &'a mut Dpu,
+        observer: &'a mut O,
+        check: &'a mut C,
+        cycles: u64,
+    ) -> Option<Run> {
         let mut state = *dpu.launch.take()?;
         state.until = state.until.saturating_add(cycles).min(state.cycle_limit);
-        let mut launch = Self { dpu, observer, state };
+        let mut launch = Self { dpu, observer, check, state };
         let outcome = launch.run_slice();
         let Self { dpu, state, .. } = launch;
         let Some(outcome) = outcome else {
@@ -102,8 +118,15 @@ impl<'a, O: Observer> Launch<'a, O> {
     fn run_slice(&mut self) -> Option<Outcome> {
         loop {
             let running = self.dpu.run_bits & self.dpu.tasklet_mask();
-            let horizon = match self.state.scheduler.advance(self.state.until, running) {
+            let until = self.state.until.min(self.state.next_stall_search);
+            let horizon = match self.state.scheduler.advance(until, running) {
                 Next::IssueUntil(horizon) => horizon,
+                Next::Later if until == self.state.next_stall_search => {
+                    if self.search_for_stall() {
+                        return Some(Outcome::Deadlock(self.unfinished()));
+                    }
+                    continue;
+                }
                 Next::Later if self.state.until < self.state.cycle_limit => return None,
                 Next::Later => return Some(Outcome::CycleLimit(self.unfinished())),
                 Next::Idle => {
@@ -128,16 +151,35 @@ impl<'a, O: Observer> Launch<'a, O> {
         }
     }
 
+    /// Whether the launch is in a deadlock. The tasklets' waits then say on what.
+    fn search_for_stall(&mut self) -> bool {
+        let state = &mut self.state;
+        let waits = stall::find(self.dpu, state.started.count_ones() == 1, state.is_stalling);
+        if let Some(waits) = waits.as_ref().filter(|_| state.is_stalling) {
+            for &(id, activity) in waits {
+                state.spinning |= id.mask();
+                state.waits[id.index()] = (self.dpu.tasklets[id.index()].pc, activity);
+            }
+            return true;
+        }
+        state.is_stalling = waits.is_some();
+        let (shortest, longest) = STALL_SEARCH_CYCLES;
+        let gap = if state.is_stalling { shortest } else { state.next_stall_search.min(longest) };
+        state.next_stall_search += gap;
+        false
+    }
+
     /// The inner loop. Issues instructions until `horizon`, or until one needs more than its tasklet
     /// and WRAM; that tasklet is then out of the queue.
     fn interpret(&mut self, horizon: u64) -> Option<(Issue, Trap)> {
         let Dpu { code, wram, tasklets, .. } = &mut *self.dpu;
-        let (code, tasklets) = (code.operations(), &mut tasklets[..]);
+        let (code, operations, tasklets) = (&**code, code.operations(), &mut tasklets[..]);
         while let Some((id, cycle)) = self.state.scheduler.issue(horizon) {
             let tasklet = &mut tasklets[usize::from(id.0)];
             self.state.instructions = self.state.instructions.wrapping_add(1);
             self.observer.issue(cycle, id, tasklet.pc);
-            if let Err(trap) = tasklet.step(code, wram, self.observer) {
+            self.check.instruction(id, tasklet, code, wram);
+            if let Err(trap) = tasklet.step(operations, wram, self.observer) {
                 return Some((Issue { id, cycle }, trap));
             }
             self.state.scheduler.enqueue(id, cycle);
@@ -151,9 +193,8 @@ impl<'a, O: Observer> Launch<'a, O> {
         let (a, b) = self.tasklet(issue.id).sources(&op);
         match system {
             System::Dma(direction) => {
-                let words = ((a >> 24) + op.constant) % 256 + 1;
-                let (local, mram) = (a & 0x00FF_FFF8, b & !7);
-                let transfer = Transfer { op: direction, local, mram, bytes: 8 * words };
+                let transfer = Transfer::decode(direction, a, b, op.constant);
+                self.check.transfer(transfer, self.dpu);
                 self.copy(transfer)?;
                 let done = self.state.scheduler.start_transfer(issue.id, transfer, issue.cycle);
                 self.state.scheduler.after_event(issue.id, false);
@@ -202,10 +243,11 @@ impl<'a, O: Observer> Launch<'a, O> {
     }
 
     fn bit(&mut self, issue: Issue, op: &Operation, kind: BitOp, a: u32) -> Result<(), FaultKind> {
-        let [low, high, ..] = a.wrapping_add(op.constant).to_le_bytes();
         let atomic = matches!(kind, BitOp::Acquire | BitOp::Release);
-        let index = if atomic { low ^ high } else { (low ^ high) % 64 };
-        if self.dpu.chip == Chip::V1B && index >= 64 {
+        let index = bit_index(kind, a.wrapping_add(op.constant));
+        // The vendor's boot code releases one bit too many.
+        let is_excused = kind == BitOp::Release && index == 64;
+        if self.dpu.chip == Chip::V1B && index >= 64 && !is_excused {
             return Err(FaultKind::NoSuchAtomicBit(index.into()));
         }
         let (was_set, wait) = if atomic {
@@ -214,11 +256,11 @@ impl<'a, O: Observer> Launch<'a, O> {
             (self.dpu.run_bits >> index & 1 != 0, Activity::SpinningOnTasklet(TaskletId(index)))
         };
         self.observer.bit(kind, index, was_set);
+        self.check.bit(kind, index, was_set);
 
         let tasklet = self.tasklet(issue.id);
         let before = (tasklet.pc, tasklet.zero_flag);
-        tasklet.branch(op, Computed::new(a, op.constant, was_set.into()));
-        tasklet.zero_flag = !was_set;
+        tasklet.finish_bit_operation(op, was_set);
         let repeats = before == (tasklet.pc, tasklet.zero_flag);
         self.state.scheduler.enqueue(issue.id, issue.cycle);
 
@@ -232,6 +274,7 @@ impl<'a, O: Observer> Launch<'a, O> {
             self.state.spinning = 0;
             if atomic {
                 self.dpu.atomic_bits[usize::from(index)] = set;
+                self.dpu.bit_holders[usize::from(index)] = (issue.id, before.0);
             } else {
                 self.flip_run_bit(kind, TaskletId(index), issue.cycle);
             }
@@ -281,7 +324,13 @@ impl<'a, O: Observer> Launch<'a, O> {
                 } else {
                     (tasklet.pc, Activity::Running)
                 };
-                Some(TaskletState { tasklet: id, pc, activity })
+                let holder = match activity {
+                    Activity::SpinningOnAtomicBit(bit) => {
+                        Some(self.dpu.bit_holders[usize::from(bit)])
+                    }
+                    _ => None,
+                };
+                Some(TaskletState { tasklet: id, pc, activity, holder })
             })
             .collect()
     }

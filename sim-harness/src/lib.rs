@@ -16,6 +16,7 @@
 //! ```
 
 mod alu;
+mod check;
 mod code;
 mod counter;
 mod dpu;
@@ -24,6 +25,7 @@ mod finding;
 mod garbage;
 mod image;
 mod launch;
+mod layout;
 mod memory;
 mod observer;
 mod operation;
@@ -31,6 +33,7 @@ mod outcome;
 pub mod printf;
 mod schedule;
 mod scheduler;
+mod stall;
 mod tasklet;
 mod timing;
 

@@ -1,5 +1,7 @@
 //! The seam through which tools watch a launch.
 
+use std::ops::Range;
+
 use dpu_isa::{BitOp, DmaOp, Pc};
 
 use crate::TaskletId;
@@ -16,6 +18,27 @@ pub struct Transfer {
     pub mram: u32,
     /// The length.
     pub bytes: u32,
+}
+
+impl Transfer {
+    /// From the values of an instruction's two registers, and its length field.
+    pub(crate) fn decode(op: DmaOp, local: u32, mram: u32, length: u32) -> Self {
+        let words = ((local >> 24) + length) % 256 + 1;
+        Self { op, local: local & 0x00FF_FFF8, mram: mram & !7, bytes: 8 * words }
+    }
+
+    pub(crate) fn local_range(self) -> Range<u32> {
+        self.local..self.local + self.bytes
+    }
+
+    pub(crate) fn mram_range(self) -> Range<u32> {
+        self.mram..self.mram.saturating_add(self.bytes)
+    }
+
+    /// The MRAM address that goes with a local one.
+    pub(crate) fn mram_of(self, local: u32) -> u32 {
+        self.mram.wrapping_add(local - self.local)
+    }
 }
 
 /// Receives the events of a launch in the order in which they take effect. All events up to the next

@@ -130,6 +130,25 @@ impl Operation {
         })
     }
 
+    /// The size of a load or store.
+    #[inline(always)]
+    pub fn access_bytes(&self) -> Option<u32> {
+        use Opcode::*;
+        match self.opcode {
+            Lbu | Lbs | Sb => Some(1),
+            Lhu | Lhs | Sh => Some(2),
+            Lw | Sw => Some(4),
+            Ld | Sd | SdImmediate => Some(8),
+            _ => None,
+        }
+    }
+
+    #[inline(always)]
+    pub fn is_store(&self) -> bool {
+        use Opcode::*;
+        matches!(self.opcode, Sb | Sh | Sw | Sd | SdImmediate)
+    }
+
     fn load(load: Load) -> Self {
         let (opcode, dest) = match load {
             Load::Lbu(dest) => (Opcode::Lbu, dest),
@@ -223,6 +242,12 @@ impl Operation {
         let effect = extension.map_or(effect, |_| Effect::Other { set: false, extension });
         Self { dest, effect, ..self.jump(jump) }
     }
+}
+
+/// The atomic bit or RUN bit that an operand selects.
+pub(crate) fn bit_index(op: BitOp, operand: u32) -> u8 {
+    let [low, high, ..] = operand.to_le_bytes();
+    if matches!(op, BitOp::Acquire | BitOp::Release) { low ^ high } else { (low ^ high) % 64 }
 }
 
 fn slot(reg: Reg) -> Slot {

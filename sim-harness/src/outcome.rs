@@ -2,7 +2,7 @@
 
 use std::fmt;
 
-use dpu_isa::{Instruction, Pc};
+use dpu_isa::{Instruction, Pc, executable::Address};
 
 use crate::{Finding, OutOfRange, Schedule, TaskletId};
 
@@ -110,12 +110,14 @@ pub struct TaskletState {
     pub pc: Pc,
     /// What it is doing.
     pub activity: Activity,
+    /// If it spins on an atomic bit, the tasklet that took the bit, and at which instruction.
+    pub holder: Option<(TaskletId, Pc)>,
 }
 
 impl TaskletState {
     /// The state of `tasklet`.
     pub fn new(tasklet: TaskletId, pc: Pc, activity: Activity) -> Self {
-        Self { tasklet, pc, activity }
+        Self { tasklet, pc, activity, holder: None }
     }
 }
 
@@ -127,10 +129,12 @@ pub enum Activity {
     Running,
     /// It waits for a `resume`.
     Stopped,
-    /// It repeats one instruction until this atomic bit changes.
+    /// It loops until this atomic bit changes.
     SpinningOnAtomicBit(u8),
-    /// It repeats one instruction until this tasklet stops or starts.
+    /// It loops until this tasklet stops or starts.
     SpinningOnTasklet(TaskletId),
+    /// It loops until the memory here changes.
+    Polling(Address),
 }
 
 impl fmt::Display for Activity {
@@ -140,6 +144,7 @@ impl fmt::Display for Activity {
             Self::Stopped => f.write_str("stopped"),
             Self::SpinningOnAtomicBit(bit) => write!(f, "spinning on atomic bit {bit}"),
             Self::SpinningOnTasklet(other) => write!(f, "spinning on the state of tasklet {other}"),
+            Self::Polling(at) => write!(f, "polling {} address {:#x}", at.memory(), at.offset()),
         }
     }
 }

@@ -19,6 +19,11 @@ impl TaskletId {
         1 << self.0
     }
 
+    #[inline(always)]
+    pub(crate) fn index(self) -> usize {
+        self.0.into()
+    }
+
     /// The members of a set of tasklets.
     pub(crate) fn each(mut set: u64) -> impl Iterator<Item = Self> {
         std::iter::from_fn(move || {
@@ -69,6 +74,12 @@ impl Tasklet {
         registers[usize::from(Reg::COUNT)..][..constants.len()].copy_from_slice(&constants);
         let flags = garbage.word(Slot::COUNT as u64);
         Self { registers, pc: Pc(0), zero_flag: flags & 1 != 0, carry_flag: flags & 2 != 0 }
+    }
+
+    /// All that decides what it does next.
+    pub fn state(&self) -> (Pc, [u32; Reg::COUNT as usize], [bool; 2]) {
+        let registers = std::array::from_fn(|number| self.registers[number]);
+        (self.pc, registers, [self.zero_flag, self.carry_flag])
     }
 
     #[inline(always)]

@@ -1,0 +1,244 @@
+//! Proves that the running tasklets wait for ever, in loops of any shape.
+//!
+//! Each tasklet is explored alone. A load may give what the tasklet itself last saw there, or any
+//! value that another one was found to write, and this is repeated until no new value turns up. That
+//! covers every interleaving. If no tasklet can then stop, fault, wake another or leave a small set
+//! of states, none ever will.
+
+use std::collections::{BTreeMap, BTreeSet};
+
+use dpu_isa::{BitOp, DmaOp, Pc, Reg, executable::Address};
+
+use crate::{
+    Activity, Dpu, TaskletId, Transfer,
+    operation::{Opcode, Operation, System, bit_index},
+    tasklet::Tasklet,
+};
+
+/// The instructions that are explored for one tasklet before it is taken to make progress.
+const MAX_STEPS: usize = 1000;
+const MAX_ROUNDS: usize = 6;
+/// The longest transfer that is taken for a look at a flag.
+const MAX_POLLED_BYTES: u32 = 64;
+/// Atomic bits are treated as bytes from this address on.
+const BITS: u32 = 1 << 24;
+
+/// A tasklet on one of its possible paths.
+#[derive(Clone)]
+struct Path {
+    tasklet: Tasklet,
+    written: BTreeMap<u32, u8>,
+}
+
+/// An address, a size, a value and its writer.
+type Write = (u32, u32, u64, TaskletId);
+
+#[derive(Default)]
+struct Waits {
+    /// For each `acquire` and its bit, where it failed, unless it can also succeed.
+    locks: BTreeMap<(Pc, u8), Option<Path>>,
+    /// The last look at shared memory or at another tasklet.
+    poll: Option<(Path, Activity)>,
+}
+
+struct Search<'a> {
+    dpu: &'a mut Dpu,
+    writes: BTreeSet<Write>,
+}
+
+/// Whether the running tasklets all wait for what cannot happen. With `settle`, each is then moved
+/// to the instruction at which it waits, so that its registers give a backtrace.
+///
+/// A loop that waits for nothing, or for the host, is no deadlock. Nor is a lone tasklet's polling.
+pub(crate) fn find(
+    dpu: &mut Dpu,
+    is_alone: bool,
+    settle: bool,
+) -> Option<Vec<(TaskletId, Activity)>> {
+    let running: Vec<_> = TaskletId::each(dpu.run_bits & dpu.tasklet_mask()).collect();
+    let mut search = Search { dpu, writes: BTreeSet::new() };
+    for _ in 0..MAX_ROUNDS {
+        let known = search.writes.len();
+        let waits = running.iter().map(|&id| search.explore(id)).collect::<Option<Vec<_>>>()?;
+        if search.writes.len() > known {
+            continue;
+        }
+        let waits = waits.into_iter().map(|Waits { locks, poll }| {
+            let mut blocked = locks.into_iter().filter_map(|((_, bit), path)| Some((path?, bit)));
+            let blocked =
+                blocked.next().map(|(path, bit)| (path, Activity::SpinningOnAtomicBit(bit)));
+            blocked.or(poll.filter(|(_, activity)| !is_alone || search.is_byte_lock(*activity)))
+        });
+        let waits = waits.collect::<Option<Vec<_>>>()?;
+        let waits = running.into_iter().zip(waits).map(|(id, (path, activity))| {
+            if settle {
+                search.settle(id, path);
+            }
+            (id, activity)
+        });
+        return Some(waits.collect());
+    }
+    None
+}
+
+impl Search<'_> {
+    /// `None` if the tasklet may make progress.
+    fn explore(&mut self, id: TaskletId) -> Option<Waits> {
+        let tasklet = self.dpu.tasklets[id.index()].clone();
+        let mut paths = vec![Path { tasklet, written: BTreeMap::new() }];
+        let (mut seen, mut waits) = (BTreeSet::new(), Waits::default());
+        for _ in 0..MAX_STEPS {
+            let Some(path) = paths.pop() else { return Some(waits) };
+            let pc = path.tasklet.pc;
+            for next in self.step(id, path, &mut waits)? {
+                // Every loop has a jump back.
+                if next.tasklet.pc > pc || seen.insert((next.tasklet.state(), next.written.clone()))
+                {
+                    paths.push(next);
+                }
+            }
+        }
+        None
+    }
+
+    /// The paths that one instruction can lead to.
+    fn step(&mut self, id: TaskletId, mut path: Path, waits: &mut Waits) -> Option<Vec<Path>> {
+        let op = *self.dpu.code.operations().get(usize::from(path.tasklet.pc.0))?;
+        let (a, b) = path.tasklet.sources(&op);
+        let address = a.wrapping_add(op.constant);
+        match (op.opcode, op.access_bytes()) {
+            (_, Some(bytes)) if op.is_store() => {
+                let value = self.run_on(&mut path, (address, bytes), 0)?;
+                self.write(id, &mut path, (address, bytes), value);
+            }
+            (_, Some(bytes)) => return self.load(id, path, (&op, address, bytes), waits),
+            (Opcode::System(System::Bit(kind)), _) => {
+                return self.bit(id, path, (&op, kind, bit_index(kind, address)), waits);
+            }
+            (Opcode::System(System::Dma(DmaOp::Ldma)), _) => {
+                let transfer = Transfer::decode(DmaOp::Ldma, a, b, op.constant);
+                (transfer.bytes <= MAX_POLLED_BYTES).then_some(())?;
+                waits.poll = Some((path.clone(), Activity::Polling(Address::Mram(transfer.mram))));
+                for address in transfer.local_range().step_by(8) {
+                    let mut word = [0; 8];
+                    self.dpu.wram.get(address, 8).ok()?;
+                    self.dpu.mram.read(transfer.mram_of(address), &mut word).ok()?;
+                    self.write(id, &mut path, (address, 8), u64::from_le_bytes(word));
+                }
+                path.tasklet.pc = path.tasklet.next_pc();
+            }
+            _ => path.tasklet.step(self.dpu.code.operations(), &mut self.dpu.wram, &mut ()).ok()?,
+        }
+        Some(vec![path])
+    }
+
+    fn load(
+        &mut self,
+        id: TaskletId,
+        path: Path,
+        (op, address, bytes): (&Operation, u32, u32),
+        waits: &mut Waits,
+    ) -> Option<Vec<Path>> {
+        let layout = &self.dpu.layout;
+        if layout.host_variables.iter().any(|variable| variable.contains(&address)) {
+            return None;
+        }
+        let is_own = op.a.0 == Reg::STACK.number() || layout.stack(id).contains(&address);
+        let was_fetched = matches!(waits.poll, Some((_, Activity::Polling(Address::Mram(_)))))
+            && path.written.contains_key(&address);
+        if !is_own && !was_fetched {
+            waits.poll = Some((path.clone(), Activity::Polling(Address::Wram(address))));
+        }
+        let values = self.values(id, &path, (address, bytes))?;
+        let loaded = |value| {
+            let mut path = path.clone();
+            self.run_on(&mut path, (address, bytes), value).map(|_| path)
+        };
+        values.into_iter().map(loaded).collect()
+    }
+
+    fn bit(
+        &mut self,
+        id: TaskletId,
+        path: Path,
+        (op, kind, index): (&Operation, BitOp, u8),
+        waits: &mut Waits,
+    ) -> Option<Vec<Path>> {
+        let cell = (BITS + u32::from(index), 1);
+        let values = match kind {
+            BitOp::Acquire | BitOp::Release => self.values(id, &path, cell)?,
+            BitOp::Boot | BitOp::Resume | BitOp::ReadRun if self.dpu.run_bits >> index & 1 != 0 => {
+                waits.poll = Some((path.clone(), Activity::SpinningOnTasklet(TaskletId(index))));
+                BTreeSet::from([1])
+            }
+            _ => return None,
+        };
+        if kind == BitOp::Acquire {
+            let blocked = waits.locks.entry((path.tasklet.pc, index)).or_insert(Some(path.clone()));
+            blocked.take_if(|_| values.contains(&0));
+        }
+        let after = |value| {
+            let mut path = path.clone();
+            path.tasklet.finish_bit_operation(op, value != 0);
+            if matches!(kind, BitOp::Acquire | BitOp::Release) {
+                self.write(id, &mut path, cell, (kind == BitOp::Acquire).into());
+            }
+            path
+        };
+        Some(values.into_iter().map(after).collect())
+    }
+
+    /// What a read can give. `None` if others write the place in pieces of another size.
+    fn values(
+        &self,
+        id: TaskletId,
+        path: &Path,
+        (address, bytes): (u32, u32),
+    ) -> Option<BTreeSet<u64>> {
+        let byte = |at: u32| match (path.written.get(&at), at.checked_sub(BITS)) {
+            (Some(&byte), _) => Some(byte),
+            (None, Some(bit)) => self.dpu.atomic_bits.get(bit as usize).map(|&set| set.into()),
+            (None, None) => self.dpu.wram.get(at, 1).ok().map(|byte| byte[0]),
+        };
+        let end = address.checked_add(bytes)?;
+        let own =
+            (address..end).try_rfold(0, |value, at| Some(value << 8 | u64::from(byte(at)?)))?;
+        let near = self.writes.range((address & !7, 0, 0, TaskletId(0))..(end, 0, 0, TaskletId(0)));
+        near.filter(|&&(start, size, _, writer)| writer != id && start + size > address)
+            .map(|&(start, size, value, _)| ((start, size) == (address, bytes)).then_some(value))
+            .chain([Some(own)])
+            .collect()
+    }
+
+    fn write(&mut self, id: TaskletId, path: &mut Path, (address, bytes): (u32, u32), value: u64) {
+        path.written.extend((address..address + bytes).zip(value.to_le_bytes()));
+        self.writes.insert((address, bytes, value, id));
+    }
+
+    /// Runs a load or store as if its place held `value`, and returns what that would hold then.
+    fn run_on(&mut self, path: &mut Path, (address, bytes): (u32, u32), value: u64) -> Option<u64> {
+        let Dpu { code, wram, .. } = &mut *self.dpu;
+        let (mut other, bytes) = (value.to_le_bytes(), bytes as usize);
+        wram.get_mut(address, bytes).ok()?.swap_with_slice(&mut other[..bytes]);
+        let stepped = path.tasklet.step(code.operations(), wram, &mut ());
+        wram.get_mut(address, bytes).ok()?.swap_with_slice(&mut other[..bytes]);
+        stepped.ok().map(|()| u64::from_le_bytes(other))
+    }
+
+    /// The word of this SDK's lock starts with its own address plus one if its last byte is the lock.
+    fn is_byte_lock(&self, activity: Activity) -> bool {
+        let Activity::Polling(Address::Wram(address)) = activity else { return false };
+        let mark = (address.wrapping_sub(2) as u16).to_le_bytes();
+        address % 4 == 3 && self.dpu.wram.get(address - 3, 2).is_ok_and(|home| home == mark)
+    }
+
+    fn settle(&mut self, id: TaskletId, path: Path) {
+        let stack = self.dpu.layout.stack(id);
+        for (&address, &byte) in path.written.range(stack) {
+            if let Some(cell) = self.dpu.wram.cell(address) {
+                *cell = [byte];
+            }
+        }
+        self.dpu.tasklets[id.index()] = path.tasklet;
+    }
+}
