@@ -3,7 +3,7 @@
 use std::time::Instant;
 
 use dpu_isa::{Chip, Pc};
-use sim_harness::{Dpu, Image};
+use sim_harness::{Dpu, Image, Memory};
 
 const INSTRUCTIONS: u64 = 20_000_000;
 
@@ -38,15 +38,21 @@ fn main() -> Result<(), Box<dyn std::error::Error>> {
         for tasklets in [1, 16] {
             let text = format!("jeq id, {}, .+2; boot id, 1; {body}", tasklets - 1);
             let code = dpu_isa::assemble(&text, Pc(0), &|_| None)?;
-            let dpu = Dpu::new(&Image::from_instructions(Chip::V1A, &code)?, 0);
+            let mut dpu = Dpu::new(&Image::from_instructions(Chip::V1A, &code)?, 0);
+            dpu.write(Memory::Wram, 0, &[0; 4])?;
+            dpu.write(Memory::Mram, 0, &vec![1; 1 << 20])?;
             let cycle_limit = INSTRUCTIONS * 11 / tasklets.min(11);
-            let rates = (0..5).map(|_| {
+            let rate = |checks| {
                 let mut dpu = dpu.clone();
+                dpu.set_checks(checks);
                 let start = Instant::now();
                 dpu.launch(cycle_limit).instructions as f64 / start.elapsed().as_secs_f64()
-            });
-            let best = rates.fold(0.0, f64::max) / 1e6;
-            println!("{name}, {tasklets} tasklets: {best:.0} million instructions a second");
+            };
+            let [best, checked] =
+                [false, true].map(|checks| (0..3).map(|_| rate(checks)).fold(0.0, f64::max) / 1e6);
+            println!(
+                "{name}, {tasklets} tasklets: {best:.0} million instructions a second, {checked:.0} checked"
+            );
         }
     }
     Ok(())

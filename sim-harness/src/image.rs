@@ -1,13 +1,15 @@
 //! A program, decoded and ready to load.
 
-use std::{fmt, sync::Arc};
+use std::{fmt, ops::Range, sync::Arc};
 
 use dpu_isa::{
     Chip, Dest, EncodeError, Instruction, Operand, Pc, Reg, Source,
     executable::{Address, Executable, abi},
 };
 
-use crate::{Dpu, Memory, OutOfRange, code::Code, garbage::Garbage, layout::Layout, memory::Mram};
+use crate::{
+    Dpu, Memory, OutOfRange, TaskletId, code::Code, garbage::Garbage, layout::Layout, memory::Mram,
+};
 
 /// The host variable in which the loader leaves the clock rate.
 const CLOCK_SYMBOL: &str = "CLOCKS_PER_SEC";
@@ -87,6 +89,11 @@ impl Image {
     /// The chip that the program is for.
     pub fn chip(&self) -> Chip {
         self.chip
+    }
+
+    /// The WRAM addresses of a tasklet's stack. They are empty if the program does not say.
+    pub fn stack(&self, tasklet: TaskletId) -> Range<u32> {
+        self.layout.stack(tasklet)
     }
 
     pub(crate) fn code(&self) -> Arc<Code> {

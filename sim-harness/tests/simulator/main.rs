@@ -1,9 +1,12 @@
 //! Tests of the simulator, in one binary so that they link once.
 
+mod checkers;
 mod conditions;
+mod deadlocks;
 mod instructions;
 mod memory;
 mod printf;
+mod races;
 mod robustness;
 mod schedules;
 mod support;

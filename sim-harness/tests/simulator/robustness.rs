@@ -2,7 +2,7 @@
 
 use dpu_isa::{Chip, Instruction};
 use proptest::{prelude::*, test_runner::RngSeed};
-use sim_harness::{Dpu, Image, printf};
+use sim_harness::{Dpu, Image, Memory, Outcome, Schedule, printf};
 
 use crate::support::{assemble, registers};
 
@@ -16,6 +16,10 @@ fn instruction() -> impl Strategy<Value = Option<Instruction>> {
     any::<[u64; 2]>().prop_map(|[word, mask]| {
         Instruction::decode(word & (mask | 0xFF03_0000_0000) & 0xFFFF_FFFF_001F).ok()
     })
+}
+
+fn log_byte() -> impl Strategy<Value = u8> {
+    prop_oneof![any::<u8>(), prop::sample::select(&b"%%%\0\0sdxefcl.*$-+#'099"[..])]
 }
 
 proptest! {
@@ -35,6 +39,43 @@ proptest! {
         });
         prop_assert!(first.0.iter().all(|run| run.instructions <= 5000));
         prop_assert_eq!(first, second);
+    }
+
+    /// Faults end most launches early, so each faulting word gives way to a `nop` and the launch is
+    /// made again.
+    #[test]
+    fn checking_random_words_changes_nothing(
+        code in prop::collection::vec(instruction(), 256),
+        noise in prop::collection::vec((8..128_u32, any::<u64>()), 4),
+        seed in prop::option::of(any::<u64>()),
+    ) {
+        let small = (0..24).map(|number| format!("move r{number}, {}", number % 5 * 8));
+        let start = assemble(&format!("boot id, 1; {}", Vec::from_iter(small).join(";")));
+        let code: Vec<_> = start.into_iter().chain(code.into_iter().flatten()).collect();
+        let mut plain = Dpu::new(&Image::from_instructions(Chip::V1A, &code).unwrap(), 7);
+        plain.set_schedule(seed.map_or(Schedule::RoundRobin, Schedule::Seeded));
+        for (index, word) in noise {
+            plain.write(Memory::Iram, 8 * index, &word.to_le_bytes()).unwrap();
+        }
+        let mut checked = plain.clone();
+        checked.set_checks(true);
+        let nop = Instruction::Nop.encode().unwrap().to_le_bytes();
+        for _ in 0..12 {
+            let [run, same] = [&mut plain, &mut checked].map(|dpu| dpu.launch(40_000));
+            prop_assert_eq!((&run.outcome, run.cycles), (&same.outcome, same.cycles));
+            prop_assert_eq!(registers(&plain, 1), registers(&checked, 1));
+            let Outcome::Fault(fault) = run.outcome else { break };
+            for dpu in [&mut plain, &mut checked] {
+                _ = dpu.write(Memory::Iram, 8 * u32::from(fault.pc.0), &nop);
+            }
+        }
+    }
+
+    #[test]
+    fn random_bytes_are_no_log_or_a_short_one(log in prop::collection::vec(log_byte(), 0..200)) {
+        if let Ok(text) = printf::decode(&log) {
+            prop_assert!(text.len() <= 1400 * log.len());
+        }
     }
 
     #[test]

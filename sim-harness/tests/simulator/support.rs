@@ -1,7 +1,7 @@
 //! Running assembly text.
 
 use dpu_isa::{Chip, Instruction, Pc};
-use sim_harness::{Dpu, FaultKind, Image, Memory, Outcome, Run, TaskletId};
+use sim_harness::{Dpu, FaultKind, FindingKind, Image, Memory, Outcome, Run, TaskletId};
 
 pub const CYCLE_LIMIT: u64 = 10_000_000;
 
@@ -65,4 +65,17 @@ pub fn words(dpu: &Dpu, memory: Memory, address: u32, count: usize) -> Vec<u32> 
 pub fn check(text: &str, expected: &[u32]) {
     let found = &registers(&run(text), 0)[..expected.len()];
     assert!(found == expected, "{text}\nleft {found:#x?}, not {expected:#x?}");
+}
+
+/// A checked DPU. Its first 256 bytes of WRAM and of MRAM are initialised, to zero.
+pub fn checked(text: &str) -> Dpu {
+    let mut dpu = load(text);
+    dpu.write(Memory::Wram, 0, &[0; 256]).unwrap();
+    dpu.write(Memory::Mram, 0, &[0; 256]).unwrap();
+    dpu.set_checks(true);
+    dpu
+}
+
+pub fn findings(text: &str) -> Vec<FindingKind> {
+    checked(text).launch(CYCLE_LIMIT).findings.into_iter().map(|finding| finding.kind).collect()
 }

@@ -4,7 +4,7 @@
 use std::{env, fs, path::PathBuf};
 
 use dpu_isa::executable::{Executable, abi};
-use sim_harness::{Dpu, Image, Memory, Outcome, Run, printf};
+use sim_harness::{Dpu, FindingKind, Image, Memory, Outcome, Run, printf};
 
 use crate::support::{read, registers, words};
 
@@ -25,11 +25,20 @@ fn with_program(path: &str, test: impl FnOnce(Vendor)) {
     let file = PathBuf::from(folder).join(path);
     let bytes = fs::read(&file).unwrap_or_else(|error| panic!("{}: {error}", file.display()));
     let executable = Executable::parse(&bytes).unwrap();
-    test(Vendor { dpu: Dpu::new(&Image::new(&executable), 0), executable });
+    let mut dpu = Dpu::new(&Image::new(&executable), 0);
+    dpu.set_checks(true);
+    test(Vendor { dpu, executable });
 }
 
 impl Vendor {
+    /// A launch in which the checkers find nothing.
     fn launch(&mut self) -> Run {
+        let run = self.launch_with_findings();
+        assert_eq!(run.findings, []);
+        run
+    }
+
+    fn launch_with_findings(&mut self) -> Run {
         let run = self.dpu.launch(100_000_000);
         println!("{} instructions, {} cycles", run.instructions, run.cycles);
         assert_eq!(run.outcome, Outcome::Finished);
@@ -130,7 +139,10 @@ fn barrier_and_printf() {
 fn racy_checksum() {
     with_program("JADesign22/upmem_ACA/Tests/checksum_transfer/checksum", |mut program| {
         program.set("buffer", 0..1024);
-        program.launch();
+        let [race] = &program.launch_with_findings().findings[..] else { panic!("one race") };
+        let FindingKind::Race { address, .. } = race.kind else { panic!("{race:?}") };
+        let sums = program.place("checksums").1;
+        assert!((sums + 4..sums + 32).contains(&address.offset()));
         let sums: Vec<u32> = (0..8).map(|id| (128 * id..128 * (id + 1)).sum()).collect();
         assert_eq!(program.get("checksums", 8), sums);
         let total = program.get("checksum", 1)[0];
