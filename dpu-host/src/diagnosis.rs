@@ -4,36 +4,39 @@ use dpu_isa::executable::{
     abi::{PANIC_DATA_SECTION, fault_code},
     metadata::{FaultState, Panic},
 };
-use sim_harness::{Fault, FaultKind, Outcome, Run, TaskletState};
+use sim_harness::{Fault, FaultKind, Outcome, Run, Schedule, TaskletState};
 
 use crate::{
     Activity, DpuSet, Error, Failure, FailureKind, Frame, Memory, Pc, TaskletId, TaskletTrace,
-    failure::Gap, unwind,
+    failure::Gap, finding, source::is_library, unwind, waiting::Scene,
 };
 
 /// A backtrace of more calls than this keeps only [`END_CALLS`] at each end.
 const WHOLE_CALLS: usize = 32;
 const END_CALLS: usize = 8;
 
-/// `None` if the DPU finished.
+/// `None` if the DPU finished, and the checkers found nothing.
 pub(crate) fn diagnose(set: &DpuSet, dpu: usize, run: &Run) -> Result<Option<Failure>, Error> {
-    let (kind, cause, tasklets) = match &run.outcome {
-        Outcome::Finished => return Ok(None),
-        Outcome::Fault(fault) => {
-            let halted = Halted::new(set, dpu)?;
-            let trace = halted.trace(fault.tasklet, fault.pc, Activity::Running)?;
-            (FailureKind::Fault, halted.cause(fault, &trace.backtrace)?, vec![trace])
-        }
+    let mut failure = match &run.outcome {
+        Outcome::Finished if run.findings.is_empty() => return Ok(None),
+        Outcome::Finished => Failure::of_findings(set.program(), dpu, &run.findings),
+        Outcome::Fault(fault) => Halted::new(set, dpu)?.fault(fault)?,
         Outcome::Deadlock(tasklets) => {
             let cause = "deadlock: no tasklet can go on".into();
-            (FailureKind::Deadlock, cause, Halted::new(set, dpu)?.traces(tasklets)?)
+            halted(set, dpu, FailureKind::Deadlock, cause, tasklets)?
         }
         Outcome::CycleLimit(tasklets) => {
             let cause = format!("timeout: not finished at the limit of {} cycles", run.cycles);
-            (FailureKind::Timeout, cause, Halted::new(set, dpu)?.traces(tasklets)?)
+            halted(set, dpu, FailureKind::Timeout, cause, tasklets)?
         }
     };
-    Ok(Some(Failure { dpu, kind, cause, tasklets }))
+    if failure.findings.is_empty() {
+        failure.findings = finding::explain(set.program(), &run.findings);
+    }
+    if let Schedule::Seeded(seed) = run.schedule {
+        failure.schedule = Some(seed);
+    }
+    Ok(Some(failure))
 }
 
 /// The failure of a DPU whose cause is already in words. `tasklets` is empty if none are known.
@@ -44,7 +47,8 @@ pub(crate) fn halted(
     cause: String,
     tasklets: &[TaskletState],
 ) -> Result<Failure, Error> {
-    Ok(Failure { dpu, kind, cause, tasklets: Halted::new(set, dpu)?.traces(tasklets)? })
+    let tasklets = Halted::new(set, dpu)?.traces(tasklets)?;
+ Ok(Failure { tasklets, ..Failure::new(dpu, kind, cause) })
 }
 
 /// A DPU that did not finish.
@@ -62,16 +66,31 @@ impl<'a> Halted<'a> {
     }
 
     fn traces(&self, tasklets: &[TaskletState]) -> Result<Vec<TaskletTrace>, Error> {
-        tasklets.iter().map(|state| self.trace(state.tasklet, state.pc, state.activity)).collect()
+        let scene = Scene { program: self.set.program(), wram: &self.wram, unfinished: tasklets };
+        let described = |state: &TaskletState| {
+            let trace = self.trace(state.tasklet, state.pc, state.activity)?;
+            Ok(TaskletTrace { description: scene.describe(state, &trace.backtrace), ..trace })
+        };
+        tasklets.iter().map(described).collect()
+    }
+
+    fn fault(&self, fault: &Fault) -> Result<Failure, Error> {
+        let trace = self.trace(fault.tasklet, fault.pc, Activity::Running)?;
+        let is_raised = matches!(fault.kind, FaultKind::Raised(_));
+        let panic = if is_raised { self.panic(fault)? } else { None };
+        let panic_message = panic.as_ref().map(|panic| panic.message.clone());
+        let cause = cause(fault, panic, &trace.backtrace);
+        let failure = Failure::new(self.dpu, FailureKind::Fault, cause);
+        Ok(Failure { tasklets: vec![trace], panic_message, ..failure })
     }
 
     fn trace(&self, tasklet: TaskletId, pc: Pc, activity: Activity) -> Result<TaskletTrace, Error> {
         let program = self.set.program();
         let mut calls = vec![pc];
-        if program.metadata().is_some() {
-            let registers = self.set.backend.registers(self.dpu, tasklet)?;
-            calls.extend(unwind::callers(program.executable(), pc, registers, &self.wram));
-        }
+        let registers = self.set.backend.registers(self.dpu, tasklet)?;
+        let callers =
+            if program.metadata().is_some() { unwind::callers } else { unwind::vendors_callers };
+        calls.extend(callers(program.executable(), pc, registers, &self.wram));
         let frames = |calls: &[Pc]| calls.iter().flat_map(|&call| program.frames(call)).collect();
         let (backtrace, gap) = if calls.len() <= WHOLE_CALLS {
             (frames(&calls), None)
@@ -81,25 +100,7 @@ impl<'a> Halted<'a> {
             let gap = Gap { index: inner.len(), calls: calls.len() - 2 * END_CALLS };
             ([inner, outer].concat(), Some(gap))
         };
-        Ok(TaskletTrace { tasklet, pc, activity, backtrace, gap })
-    }
-
-    fn cause(&self, fault: &Fault, backtrace: &[Frame]) -> Result<String, Error> {
-        let FaultKind::Raised(code) = fault.kind else { return Ok(fault.kind.to_string()) };
-        Ok(match (self.panic(fault)?, meaning(code)) {
-            (Some(Panic { message, location: Some(location), .. }), _) => {
-                let mut callers = backtrace.iter().filter_map(|frame| frame.location.as_ref());
-                match callers.find(|caller| !is_library(&caller.file)) {
-                    Some(caller) if is_library(&location.file) => {
-                        format!("panicked at {caller}, inside {location}: {message}")
-                    }
-                    _ => format!("panicked at {location}: {message}"),
-                }
-            }
-            (Some(Panic { message, .. }), _) => format!("panicked: {message}"),
-            (None, Some(meaning)) => format!("{meaning} (fault {code})"),
-            (None, None) => fault.kind.to_string(),
-        })
+        Ok(TaskletTrace { tasklet, pc, activity, description: activity.to_string(), backtrace, gap })
     }
 
     fn panic(&self, fault: &Fault) -> Result<Option<Panic>, Error> {
@@ -119,17 +120,22 @@ impl<'a> Halted<'a> {
     }
 }
 
-/// Whether a source file is of Rust's libraries or of this SDK's, and so not the user's.
-fn is_library(file: &str) -> bool {
-    const FOLDERS: [&str; 6] = [
-        "library/core/src/",
-        "library/alloc/src/",
-        "library/compiler-builtins/",
-        "defmt-lite/src/",
-        "dpu-rt/src/",
-        "dpu-sys/src/",
-    ];
-    FOLDERS.iter().any(|folder| file.starts_with(folder) || file.contains(&format!("/{folder}")))
+    fn cause(fault: &Fault, panic: Option<Panic>, backtrace: &[Frame]) -> String {
+        let FaultKind::Raised(code) = fault.kind else { return fault.kind.to_string() };
+        match (panic, meaning(code)) {
+            (Some(Panic { message, location: Some(location), .. }), _) => {
+                let mut callers = backtrace.iter().filter_map(|frame| frame.location.as_ref());
+                match callers.find(|caller| !is_library(&caller.file)) {
+                    Some(caller) if is_library(&location.file) => {
+                        format!("panicked at {caller}, inside {location}: {message}")
+                    }
+                    _ => format!("panicked at {location}: {message}"),
+                }
+            }
+            (Some(Panic { message, .. }), _) => format!("panicked: {message}"),
+            (None, Some(meaning)) => format!("{meaning} (fault {code})"),
+            (None, None) => fault.kind.to_string(),
+}
 }
 
 /// What this SDK's linker and the vendor's runtime mean by the operand of `fault`.

@@ -4,7 +4,7 @@ use std::{fmt, io, path::PathBuf};
 
 use dpu_isa::executable::{LoadError, metadata::MetadataError};
 
-use crate::{DpuSet, LaunchError, Program};
+use crate::{DpuSet, Failure, LaunchError, Program};
 
 /// An error of this crate. Its text is complete, and meant for the user. A call that fails with
 /// anything but [`Launch`](Self::Launch), [`Libdpu`](Self::Libdpu) or [`FifoStopped`](Self::FifoStopped)
@@ -80,6 +80,10 @@ pub enum Error {
     /// Some DPUs did not finish a launch. All memory stays readable.
     #[error(transparent)]
     Launch(Box<LaunchError>),
+    /// With the checkers on, the kernel left uninitialised values in what was read. The values have
+    /// been copied all the same.
+    #[error("{0}")]
+    Finding(Box<Failure>),
     /// A DPU's log cannot be decoded.
     #[error("cannot read the log of DPU {dpu}: {cause}")]
     #[non_exhaustive]

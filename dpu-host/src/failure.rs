@@ -1,10 +1,10 @@
-//! Launches that did not finish, and how they read.
+//! Launches that failed, and how they read.
 
 use std::fmt;
 
-use crate::{Activity, Frame, Pc, Report, TaskletId};
+use crate::{Activity, Finding, Frame, Pc, Program, Report, TaskletId, finding};
 
-/// A launch that some DPUs did not finish.
+/// A launch that some DPUs did not finish, or in which the checkers found mistakes.
 #[derive(Clone, Debug, PartialEq, Eq)]
 #[non_exhaustive]
 pub struct LaunchError {
@@ -14,7 +14,7 @@ pub struct LaunchError {
     pub failures: Vec<Failure>,
 }
 
-/// Why one DPU did not finish.
+/// Why one DPU's launch failed.
 #[derive(Clone, Debug, PartialEq, Eq)]
 #[non_exhaustive]
 pub struct Failure {
@@ -26,9 +26,15 @@ pub struct Failure {
     pub cause: String,
     /// The tasklet at fault, or else all that had not finished.
     pub tasklets: Vec<TaskletTrace>,
+    /// The message alone, if the cause is a panic.
+    pub panic_message: Option<String>,
+    /// What the checkers found. After a fault, deadlock or timeout it may be the deeper cause.
+    pub findings: Vec<Finding>,
+    /// The seed of the schedule, if it had one.
+    pub schedule: Option<u64>,
 }
 
-/// The ways in which a DPU does not finish.
+/// The ways in which a DPU's launch fails.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
 #[non_exhaustive]
 pub enum FailureKind {
@@ -40,6 +46,8 @@ pub enum FailureKind {
     Timeout,
     /// The host cancelled the launch.
     Cancelled,
+    /// It finished, but the checkers found mistakes.
+    Finding,
 }
 
 /// Where a tasklet was when its launch ended.
@@ -52,8 +60,9 @@ pub struct TaskletTrace {
     pub pc: Pc,
     /// What it was doing.
     pub activity: Activity,
-    /// The functions that it was in, innermost first. A vendor-compiled program shows no callers,
-    /// and a deep recursion only its two ends.
+    /// That in words, with what it waits for, who holds that, and the source line.
+    pub description: String,
+    /// The functions that it was in, innermost first. A deep recursion shows only its two ends.
     pub backtrace: Vec<Frame>,
     pub(crate) gap: Option<Gap>,
 }
@@ -76,13 +85,44 @@ impl fmt::Display for LaunchError {
         }
         match self.failures.len() {
             ..=SHOWN => Ok(()),
-            all => write!(f, "\nin all, {all} of {} DPUs did not finish", self.report.dpus().len()),
+            all => write!(f, "\nin all, {all} of {} DPUs failed", self.report.dpus().len()),
         }
     }
 }
 
 impl fmt::Display for Failure {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        const SHOWN: usize = 10;
+        self.write_ending(f)?;
+        if self.kind != FailureKind::Finding && !self.findings.is_empty() {
+            f.write_str("\nbefore that, the checkers found:")?;
+        }
+        for finding in self.findings.iter().take(SHOWN) {
+            finding.to_string().lines().try_for_each(|line| write!(f, "\n  {line}"))?;
+        }
+        if self.findings.len() > SHOWN {
+            write!(f, "\n  and {} more", self.findings.len() - SHOWN)?;
+        }
+        self.schedule.map_or(Ok(()), |seed| write!(f, "\n  under schedule {seed}"))
+    }
+}
+
+impl Failure {
+    pub(crate) fn new(dpu: usize, kind: FailureKind, cause: String) -> Self {
+        let (tasklets, panic_message, findings, schedule) = Default::default();
+        Self { dpu, kind, cause, tasklets, panic_message, findings, schedule }
+    }
+
+    pub(crate) fn of_findings(program: &Program, dpu: usize, found: &[sim_harness::Finding]) -> Self {
+        let findings = finding::explain(program, found);
+        let cause = match findings.len() {
+            1 => "the checkers found a mistake".into(),
+            count => format!("the checkers found {count} mistakes"),
+        };
+        Self { findings, ..Self::new(dpu, FailureKind::Finding, cause) }
+    }
+
+    fn write_ending(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
         let Self { dpu, cause, .. } = self;
         if let (FailureKind::Fault, [trace]) = (self.kind, &self.tasklets[..]) {
             write!(f, "DPU {dpu}, tasklet {}: {cause}", trace.tasklet)?;
@@ -94,7 +134,7 @@ impl fmt::Display for Failure {
                 let alike = self.tasklets.iter().filter(|other| other.is_like(trace));
                 let ids: Vec<String> = alike.map(|other| other.tasklet.to_string()).collect();
                 let plural = if ids.len() == 1 { "" } else { "s" };
-                write!(f, "\n  tasklet{plural} {}: {}", ids.join(", "), trace.activity)?;
+                write!(f, "\n  tasklet{plural} {}: {}", ids.join(", "), trace.description)?;
                 trace.write_backtrace(f)?;
             }
         }
@@ -104,8 +144,8 @@ impl fmt::Display for Failure {
 
 impl TaskletTrace {
     fn is_like(&self, other: &Self) -> bool {
-        (self.pc, self.activity, &self.backtrace, self.gap)
-            == (other.pc, other.activity, &other.backtrace, other.gap)
+        (self.pc, &self.description, &self.backtrace, self.gap)
+            == (other.pc, &other.description, &other.backtrace, other.gap)
     }
 
     fn write_backtrace(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {

@@ -35,10 +35,12 @@ mod error;
 mod explore;
 mod failure;
 mod fifo;
+mod finding;
 mod handle;
 mod launch;
 mod lock;
 mod log;
+mod naming;
 mod occupancy;
 mod options;
 mod place;
@@ -53,6 +55,7 @@ mod traffic;
 mod transfer;
 mod types;
 mod unwind;
+mod waiting;
 
 pub use dpu_isa::{
     Chip, Pc,
@@ -67,6 +70,7 @@ pub use error::Error;
 pub use explore::explore;
 pub use failure::{Failure, FailureKind, LaunchError, TaskletTrace};
 pub use fifo::{InputFifo, OutputFifo};
+pub use finding::{Event, Finding, FindingKind};
 pub use handle::Handle;
 pub use launch::{Launch, Status};
 pub use options::{Backend, Options};

@@ -20,6 +20,33 @@ pub struct Frame {
     pub location: Option<Location>,
 }
 
+impl Frame {
+    pub(crate) fn is_users(&self) -> bool {
+        self.location.as_ref().is_some_and(|location| !is_library(&location.file))
+    }
+}
+
+/// A backtrace's library frames, and those from the user's innermost one on. If none is known to be
+/// the user's, all are in the second part.
+pub(crate) fn split_at_user(backtrace: &[Frame]) -> (&[Frame], &[Frame]) {
+    backtrace.split_at(backtrace.iter().position(Frame::is_users).unwrap_or(0))
+}
+
+/// Whether a source file is of Rust's libraries or of either SDK's, and so not the user's.
+pub(crate) fn is_library(file: &str) -> bool {
+    const FOLDERS: [&str; 8] = [
+        "library/core/src/",
+        "library/alloc/src/",
+        "library/compiler-builtins/",
+        "defmt-lite/src/",
+        "dpu-rt/src/",
+        "dpu-sys/src/",
+"include/syslib/",
+"include/stdlib/",
+    ];
+    FOLDERS.iter().any(|folder| file.starts_with(folder) || file.contains(&format!("/{folder}")))
+}
+
 impl fmt::Display for Frame {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
         f.write_str(self.function.as_deref().unwrap_or("an unknown function"))?;

@@ -4,7 +4,7 @@ use std::slice;
 
 use dpu_sys::data::{bytes_of, bytes_of_mut, zeroed};
 
-use crate::{Array, DpuSet, Error, Memory, Plain, Variable, lock::lock, traffic::Direction};
+use crate::{Array, DpuSet, Error, Failure, Memory, Plain, Variable, lock::lock, traffic::Direction};
 
 /// Transfers take any length from any offset, and touch no other byte. One that does not fit in its
 /// variable, or has another type than the program records, is refused as a whole.
@@ -134,6 +134,12 @@ impl DpuSet {
             self.backend.read(first, from, parts)?;
         }
         lock(&self.ledger).add(Direction::FromDpus, parts.iter().map(|part| part.len()));
+        for (dpu, part) in (first..).zip(parts) {
+            if let Some(found) = self.backend.check_result(dpu, from, part.len()) {
+                let failure = Failure::of_findings(self.program(), dpu, &[found]);
+                return Err(Error::Finding(Box::new(failure)));
+            }
+        }
         Ok(())
     }
 

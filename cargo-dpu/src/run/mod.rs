@@ -1,20 +1,19 @@
 //! `cargo dpu run`.
 
 mod integer;
+mod job;
 mod outcome;
 mod variables;
 
 use std::io::Write;
 
 use clap::value_parser;
-use dpu_host::{DpuSet, FailureKind};
+use dpu_host::{DpuSet, Options};
 
+use self::job::Job;
 use self::outcome::{Outcome, Status};
 use self::variables::{Get, Set};
-use crate::{error::Error, kernel::Selection, output};
-
-/// The only DPU of the set.
-const DPU: usize = 0;
+use crate::{error::Error, kernel::Selection};
 
 #[derive(clap::Args)]
 pub struct Arguments {
@@ -35,39 +34,38 @@ pub struct Arguments {
     /// Print one JSON object
     #[arg(long)]
     json: bool,
-    /// Reserved for the checkers
-    #[arg(long, hide = true)]
+    /// Look for data races, uninitialised values, misaligned DMA, stack overflow and instructions
+    /// whose behaviour is unconfirmed
+    #[arg(long)]
     check: bool,
+    /// Interleave the tasklets in the random order that this seed stands for
+    #[arg(long, value_name = "SEED")]
+    schedule: Option<u64>,
+    /// Run afresh under N seeds with the checkers on, from --schedule or 0 on, until one fails
+    #[arg(long, value_name = "N", value_parser = value_parser!(u64).range(1..=u64::MAX))]
+    schedules: Option<u64>,
     #[command(flatten)]
     selection: Selection,
 }
 
 pub fn execute(arguments: &Arguments, out: &mut impl Write) -> Result<(), Error> {
-    if arguments.check {
-        return Err(Error::bad_input(
-            "`--check` is not available: this version has no checkers for data races or \
-             uninitialised memory. Faults, deadlocks and timeouts are reported without it",
-        ));
-    }
     let program = arguments.selection.program()?;
-    let mut dpus = DpuSet::new(&program, 1).map_err(Error::failed)?;
-    dpus.set_cycle_limit(arguments.max_cycles);
-    for set in &arguments.set {
-        dpus.copy_to(DPU, &set.symbol, &set.bytes(&program)?).map_err(Error::failed)?;
-    }
+    let inputs = arguments.set.iter().map(|set| Ok((set.symbol.as_str(), set.bytes(&program)?)));
+    let inputs = inputs.collect::<Result<_, Error>>()?;
     // A misspelt name is better found before a long run than after it.
-    let lengths = arguments.get.iter().map(|get| get.length(&program));
-    let lengths = lengths.collect::<Result<Vec<_>, _>>()?;
+    let outputs = arguments.get.iter().map(|get| Ok((get.symbol.as_str(), get.length(&program)?)));
+    let outputs = outputs.collect::<Result<_, Error>>()?;
+    let job = Job { program: &program, inputs, outputs, launches: arguments.launches };
 
-    let mut outcome = Outcome::default();
-    while outcome.launches < arguments.launches && outcome.status == Status::Ok {
-        launch(&mut dpus, &mut outcome)?;
+    let mut options = Options::new().cycle_limit(arguments.max_cycles);
+    if arguments.check || arguments.schedules.is_some() {
+        options = options.check(true);
     }
-    for (get, length) in arguments.get.iter().zip(lengths) {
-        let mut bytes = vec![0; length];
-        dpus.copy_from(DPU, &get.symbol, &mut bytes).map_err(Error::failed)?;
-        outcome.symbols.push((get.symbol.clone(), bytes));
-    }
+    let outcome = match (arguments.schedule, arguments.schedules) {
+        (first, Some(count)) => job.explore(&options, first.unwrap_or(0), count)?,
+        (Some(seed), None) => Outcome { schedule: Some(seed), ..job.run(&options.schedule(seed))? },
+        (None, None) => job.run(&options)?,
+    };
 
     if arguments.json {
         outcome.write_json(out)?;
@@ -75,29 +73,4 @@ pub fn execute(arguments: &Arguments, out: &mut impl Write) -> Result<(), Error>
         outcome.write_text(&program, out)?;
     }
     if outcome.status == Status::Ok { Ok(()) } else { Err(Error::Failed(outcome.message)) }
-}
-
-fn launch(dpus: &mut DpuSet, outcome: &mut Outcome) -> Result<(), Error> {
-    let report = match dpus.launch() {
-        Ok(report) => report,
-        Err(dpu_host::Error::Launch(error)) => {
-            outcome.status = match error.failures[0].kind {
-                FailureKind::Deadlock => Status::Deadlock,
-                FailureKind::Timeout => Status::Timeout,
-                _ => Status::Fault,
-            };
-            outcome.message = error.to_string();
-            error.report
-        }
-        Err(error) => return Err(Error::failed(error)),
-    };
-    outcome.launches += 1;
-    outcome.instructions += report.instructions();
-    outcome.cycles += report.cycles();
-    // A log that cannot be read must not hide the results, or the fault that damaged it.
-    match dpus.log(DPU) {
-        Ok(lines) => outcome.log.extend(lines),
-        Err(error) => output::diagnose("warning", error),
-    }
-    Ok(())
 }

@@ -6,7 +6,7 @@ use std::{
     time::Duration,
 };
 
-use dpu_host::Program;
+use dpu_host::{Backend, Program};
 use serde::{Serialize, Serializer};
 
 use super::integer;
@@ -19,6 +19,7 @@ pub enum Status {
     Fault,
     Deadlock,
     Timeout,
+    Finding,
 }
 
 impl Status {
@@ -28,6 +29,7 @@ impl Status {
             Self::Fault => "fault",
             Self::Deadlock => "deadlock",
             Self::Timeout => "timeout",
+Self::Finding => "finding",
         }
     }
 }
@@ -49,6 +51,14 @@ pub struct Outcome {
     pub log: Vec<String>,
     #[serde(serialize_with = "hex_by_name")]
     pub symbols: Vec<(String, Vec<u8>)>,
+    /// The seed under which this run was made.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub schedule: Option<u64>,
+    /// How many seeds were explored, this one included.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub schedules: Option<u64>,
+    #[serde(skip)]
+    pub backend: Backend,
 }
 
 fn hex_by_name<S: Serializer>(symbols: &[(String, Vec<u8>)], to: S) -> Result<S::Ok, S::Error> {
@@ -79,7 +89,16 @@ impl Outcome {
         let time = Duration::from_secs(self.cycles) / clock;
         let launches = count(self.launches, "launch", "launches");
         writeln!(out, "status:       {}", self.status.name())?;
-        writeln!(out, "ran on:       the simulator ({}, {launches})", machine(program))?;
+        writeln!(out, "ran on:       the {} ({}, {launches})", self.backend, machine(program))?;
+        if let Some(seed) = self.schedule {
+            let explored = self.schedules.map(|count| format!(", the last of {count} explored"));
+            let explored = explored.unwrap_or_default();
+            // Its delays are in the cycles, which so estimate nothing.
+            return writeln!(out, "schedule:     {seed}{explored}");
+        }
+        if self.backend != Backend::Simulator {
+            return Ok(());
+        }
         writeln!(out, "instructions: {}", self.instructions)?;
         writeln!(out, "cycles:       {}", self.cycles)?;
         writeln!(out, "time:         {time:.3?}, simulated at {} MHz", clock / 1_000_000)

@@ -2,6 +2,7 @@
 
 #[path = "../../../dpu-isa/tests/support/elf.rs"]
 mod elf;
+mod gallery;
 mod inspect;
 mod kernel_tests;
 mod kernels;

@@ -137,7 +137,7 @@ fn bad_arguments_are_refused_before_the_launch() {
         ("--get main", "cannot reach `main`"),
         ("--get TOTAL:5", "`TOTAL` has 4 bytes, fewer than the 5 asked for"),
         ("--get TOTAL:-1", "`-1` is not a number of bytes"),
-        ("--check", "`--check` is not available"),
+        ("--schedules 0", "0 is not in 1.."),
         ("--launches 0", "--launches"),
         ("--max-cycles 0", "--max-cycles"),
         ("--chip v1b", "a.elf is for v1A, not for v1B"),

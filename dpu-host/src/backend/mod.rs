@@ -7,7 +7,7 @@ use std::ops::Range;
 
 use dpu_isa::Reg;
 pub(crate) use hardware::Hardware;
-use sim_harness::{Outcome, Run, TaskletState};
+use sim_harness::{Finding, Outcome, Run, TaskletState};
 pub(crate) use simulator::Simulator;
 
 use crate::{Backend, DpuReport, Error, FailureKind, Memory, Program, TaskletId, control::Control};
@@ -77,6 +77,11 @@ pub(crate) trait Device: Send + Sync {
     /// Reads the WRAM of a DPU that may be running.
     fn peek(&self, dpu: usize, address: u32, bytes: &mut [u8]) -> Result<(), Error> {
         self.read(dpu, (Memory::Wram, address), &mut [bytes])
+    }
+
+    /// An uninitialised value that the kernel left in a range, if checkers are watching.
+    fn check_result(&self, _dpu: usize, _at: (Memory, u32), _bytes: usize) -> Option<Finding> {
+        None
     }
 
     /// Runs the DPUs of `control`, each until it ends in one way or another.

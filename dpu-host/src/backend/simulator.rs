@@ -6,7 +6,7 @@ use std::{
 };
 
 use rayon::prelude::*;
-use sim_harness::{Dpu, Outcome, Schedule};
+use sim_harness::{Dpu, Finding, Outcome, Schedule};
 
 use super::{Amount, Device, Ending, Registers};
 use crate::{
@@ -139,6 +139,10 @@ impl Device for Simulator {
         let transfers = self.dpus[first..].par_iter().zip(parts);
         transfers.for_each(|(dpu, part)| dpu.visit().read(from.0, from.1, part).expect(CHECKED));
         Ok(())
+    }
+
+    fn check_result(&self, dpu: usize, at: (Memory, u32), bytes: usize) -> Option<Finding> {
+        self.check.then(|| self.dpus[dpu].visit().check_result(at.0, at.1, bytes))?
     }
 
     /// The DPUs take turns, because there are more of them than threads, and the host may be

@@ -72,7 +72,7 @@ fn many_timeouts_are_summed_up() {
     assert_eq!(error.failures.iter().filter(|f| f.kind == FailureKind::Timeout).count(), 10);
     let message = error.to_string();
     assert!(message.starts_with("DPU 0: timeout: not finished at the limit of 500 cycles\n"));
-    assert!(message.ends_with("\nin all, 10 of 10 DPUs did not finish"), "{message}");
+    assert!(message.ends_with("\nin all, 10 of 10 DPUs failed"), "{message}");
 }
 
 /// A start, a length, and rules that hold from an instruction on.

@@ -269,6 +269,9 @@ impl Checker {
                 match kind {
                     // The vendor's boot code releases one bit too many.
                     BitOp::Release if index <= bits.end => {}
+                    // Its barriers and semaphores load their bit's number as a signed byte.
+                    BitOp::Acquire | BitOp::Release
+                        if !self.layout.is_rust && i8::try_from(index.cast_signed()).is_ok() => {}
                     // The vendor's older runtimes use all bits.
                     BitOp::Acquire if index < bits.start && self.layout.is_rust => {
                         self.doubt(doubts::DEFECTIVE_BIT, code);
