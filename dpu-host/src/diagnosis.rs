@@ -48,7 +48,7 @@ pub(crate) fn halted(
     tasklets: &[TaskletState],
 ) -> Result<Failure, Error> {
     let tasklets = Halted::new(set, dpu)?.traces(tasklets)?;
- Ok(Failure { tasklets, ..Failure::new(dpu, kind, cause) })
+    Ok(Failure { tasklets, ..Failure::new(dpu, kind, cause) })
 }
 
 /// A DPU that did not finish.
@@ -100,7 +100,14 @@ impl<'a> Halted<'a> {
             let gap = Gap { index: inner.len(), calls: calls.len() - 2 * END_CALLS };
             ([inner, outer].concat(), Some(gap))
         };
-        Ok(TaskletTrace { tasklet, pc, activity, description: activity.to_string(), backtrace, gap })
+        Ok(TaskletTrace {
+            tasklet,
+            pc,
+            activity,
+            description: activity.to_string(),
+            backtrace,
+            gap,
+        })
     }
 
     fn panic(&self, fault: &Fault) -> Result<Option<Panic>, Error> {
@@ -120,22 +127,22 @@ impl<'a> Halted<'a> {
     }
 }
 
-    fn cause(fault: &Fault, panic: Option<Panic>, backtrace: &[Frame]) -> String {
-        let FaultKind::Raised(code) = fault.kind else { return fault.kind.to_string() };
-        match (panic, meaning(code)) {
-            (Some(Panic { message, location: Some(location), .. }), _) => {
-                let mut callers = backtrace.iter().filter_map(|frame| frame.location.as_ref());
-                match callers.find(|caller| !is_library(&caller.file)) {
-                    Some(caller) if is_library(&location.file) => {
-                        format!("panicked at {caller}, inside {location}: {message}")
-                    }
-                    _ => format!("panicked at {location}: {message}"),
+fn cause(fault: &Fault, panic: Option<Panic>, backtrace: &[Frame]) -> String {
+    let FaultKind::Raised(code) = fault.kind else { return fault.kind.to_string() };
+    match (panic, meaning(code)) {
+        (Some(Panic { message, location: Some(location), .. }), _) => {
+            let mut callers = backtrace.iter().filter_map(|frame| frame.location.as_ref());
+            match callers.find(|caller| !is_library(&caller.file)) {
+                Some(caller) if is_library(&location.file) => {
+                    format!("panicked at {caller}, inside {location}: {message}")
                 }
+                _ => format!("panicked at {location}: {message}"),
             }
-            (Some(Panic { message, .. }), _) => format!("panicked: {message}"),
-            (None, Some(meaning)) => format!("{meaning} (fault {code})"),
-            (None, None) => fault.kind.to_string(),
-}
+        }
+        (Some(Panic { message, .. }), _) => format!("panicked: {message}"),
+        (None, Some(meaning)) => format!("{meaning} (fault {code})"),
+        (None, None) => fault.kind.to_string(),
+    }
 }
 
 /// What this SDK's linker and the vendor's runtime mean by the operand of `fault`.

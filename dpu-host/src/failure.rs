@@ -113,7 +113,11 @@ impl Failure {
         Self { dpu, kind, cause, tasklets, panic_message, findings, schedule }
     }
 
-    pub(crate) fn of_findings(program: &Program, dpu: usize, found: &[sim_harness::Finding]) -> Self {
+    pub(crate) fn of_findings(
+        program: &Program,
+        dpu: usize,
+        found: &[sim_harness::Finding],
+    ) -> Self {
         let findings = finding::explain(program, found);
         let cause = match findings.len() {
             1 => "the checkers found a mistake".into(),

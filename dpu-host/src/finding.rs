@@ -73,7 +73,8 @@ impl Finding {
         let (kind, summary, variable, events) = match &found.kind {
             sim::FindingKind::Race { address, access, other, other_access, .. } => {
                 let place = name(*address);
-                let events = vec![event(other, verb(*other_access)), event(&found.site, verb(*access))];
+                let events =
+                    vec![event(other, verb(*other_access)), event(&found.site, verb(*access))];
                 let summary = format!("data race on {} in {}", place.text, address.memory());
                 let summary = summary.replace(" heap in MRAM", " heap");
                 (FindingKind::Race, summary, place.variable, events)
@@ -81,7 +82,9 @@ impl Finding {
             sim::FindingKind::Uninitialised { usage, origin, .. } => {
                 let source = origin.as_ref().map(|(address, _)| (address.memory(), name(*address)));
                 let value = match &source {
-                    Some((memory, place)) => format!("uninitialised {memory}, from {},", place.text),
+                    Some((memory, place)) => {
+                        format!("uninitialised {memory}, from {},", place.text)
+                    }
                     None => "an uninitialised register".into(),
                 };
                 let mut events = Vec::from_iter(origin.iter().map(|(_, at)| event(at, "reads it")));
@@ -100,7 +103,8 @@ impl Finding {
                 (FindingKind::MisalignedDma, summary, place.variable, here("transfers"))
             }
             sim::FindingKind::StackOverflow { size, needed, .. } => {
-                let summary = format!("stack overflow: {needed} bytes are needed of a stack of {size}");
+                let summary =
+                    format!("stack overflow: {needed} bytes are needed of a stack of {size}");
                 (FindingKind::StackOverflow, summary, None, here("goes past the end"))
             }
             sim::FindingKind::Unconfirmed { instruction, doubt, .. } => {

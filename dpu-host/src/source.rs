@@ -41,8 +41,8 @@ pub(crate) fn is_library(file: &str) -> bool {
         "defmt-lite/src/",
         "dpu-rt/src/",
         "dpu-sys/src/",
-"include/syslib/",
-"include/stdlib/",
+        "include/syslib/",
+        "include/stdlib/",
     ];
     FOLDERS.iter().any(|folder| file.starts_with(folder) || file.contains(&format!("/{folder}")))
 }

@@ -4,7 +4,9 @@ use std::slice;
 
 use dpu_sys::data::{bytes_of, bytes_of_mut, zeroed};
 
-use crate::{Array, DpuSet, Error, Failure, Memory, Plain, Variable, lock::lock, traffic::Direction};
+use crate::{
+    Array, DpuSet, Error, Failure, Memory, Plain, Variable, lock::lock, traffic::Direction,
+};
 
 /// Transfers take any length from any offset, and touch no other byte. One that does not fit in its
 /// variable, or has another type than the program records, is refused as a whole.

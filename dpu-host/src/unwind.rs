@@ -1,6 +1,9 @@
 //! Walks a tasklet's stack.
 
-use dpu_isa::{AluOp, Dest, Instruction, Reg, executable::{Executable, SymbolKind}};
+use dpu_isa::{
+    AluOp, Dest, Instruction, Reg,
+    executable::{Executable, SymbolKind},
+};
 use gimli::{
     BaseAddresses, CfaRule, DebugFrame, EndianSlice, LittleEndian, Register, RegisterRule,
     UnwindContext, UnwindSection,
@@ -34,26 +37,30 @@ pub(crate) fn vendors_callers(
     wram: &[u8],
 ) -> Vec<Pc> {
     let (code, _) = executable.section(".text").unwrap_or_default().as_chunks();
-    let instruction = |index: u16| {
-        Instruction::decode(u64::from_le_bytes(*code.get(usize::from(index))?)).ok()
+    let instruction =
+        |index: u16| Instruction::decode(u64::from_le_bytes(*code.get(usize::from(index))?)).ok();
+    let word = |address: u32| {
+        wram.get(address as usize..)?.first_chunk().map(|&it| u32::from_le_bytes(it))
     };
-    let word = |address: u32| wram.get(address as usize..)?.first_chunk().map(|&it| u32::from_le_bytes(it));
     let [mut stack, link] = [Reg::STACK, Reg::LINK].map(|reg| registers[usize::from(reg.number())]);
     let mut link = Some(link);
     let leave_function = || {
         let function = executable.symbols().iter().find(|symbol| {
-            symbol.kind == SymbolKind::Function && pc.elf_address().wrapping_sub(symbol.value) < symbol.size
+            symbol.kind == SymbolKind::Function
+                && pc.elf_address().wrapping_sub(symbol.value) < symbol.size
         })?;
-        let has_frame = (Pc::from_elf_address(function.value)?.0..pc.0).filter_map(instruction).any(|it| {
-            matches!(it, Instruction::Alu { op: AluOp::Add, dest: Dest::Reg(Reg::STACK), .. })
-        });
+        let has_frame =
+            (Pc::from_elf_address(function.value)?.0..pc.0).filter_map(instruction).any(|it| {
+                matches!(it, Instruction::Alu { op: AluOp::Add, dest: Dest::Reg(Reg::STACK), .. })
+            });
         let is_leaving = matches!(instruction(pc.0)?, Instruction::Call { link: Dest::Zero, a, .. } if a.reg() == Some(Reg::LINK));
         if has_frame && !is_leaving {
             link = word(stack.checked_sub(8)?);
             stack = word(stack - 4).filter(|&outer| outer < stack)?;
         }
         pc = Pc(u16::try_from(link.take()?).ok()?.checked_sub(1)?);
-        matches!(instruction(pc.0)?, Instruction::Call { link: Dest::Reg(Reg::LINK), .. }).then_some(pc)
+        matches!(instruction(pc.0)?, Instruction::Call { link: Dest::Reg(Reg::LINK), .. })
+            .then_some(pc)
     };
     std::iter::from_fn(leave_function).collect()
 }

@@ -38,7 +38,8 @@ impl Scene<'_> {
         let mut text = match (state.activity, primitive) {
             (Activity::SpinningOnAtomicBit(bit), _) => {
                 let lock = naming::of_atomic_bit(self.program, bit);
-                let text = lock.map_or(state.activity.to_string(), |lock| format!("waiting for {lock}"));
+                let text =
+                    lock.map_or(state.activity.to_string(), |lock| format!("waiting for {lock}"));
                 let Some((holder, pc)) = state.holder else { return text + &place(own) };
                 let frames = self.program.frames(pc);
                 let taken = place(source::split_at_user(&frames).1);
@@ -49,9 +50,15 @@ impl Scene<'_> {
                 let lock = naming::of_address(self.program, Address::Wram(byte & !3)).text;
                 let holder = self.wram.get(byte as usize).and_then(|mark| mark.checked_sub(1));
                 let holder = holder.map(|id| format!("; {}", self.holding(state, TaskletId(id))));
-                return format!("waiting for the lock at {lock}{}{}", place(own), holder.unwrap_or_default());
+                return format!(
+                    "waiting for the lock at {lock}{}{}",
+                    place(own),
+                    holder.unwrap_or_default()
+                );
             }
-            (Activity::Stopped | Activity::Polling(_), Some((_, what))) => format!("waiting {what}"),
+            (Activity::Stopped | Activity::Polling(_), Some((_, what))) => {
+                format!("waiting {what}")
+            }
             (Activity::Polling(address), None) => {
                 let variable = naming::of_address(self.program, address).text;
                 format!("waiting for a change of {variable}")

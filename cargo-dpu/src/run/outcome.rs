@@ -29,7 +29,7 @@ impl Status {
             Self::Fault => "fault",
             Self::Deadlock => "deadlock",
             Self::Timeout => "timeout",
-Self::Finding => "finding",
+            Self::Finding => "finding",
         }
     }
 }

@@ -9,7 +9,7 @@ use dpu_isa::{
 
 use crate::{Folder, elf::Elf};
 
-const REWRITE_VARIABLE: &str = "DPU_REWRITE";
+const UPDATE_VARIABLE: &str = "UPDATE_MESSAGES";
 
 #[test]
 fn each_kernel_gets_its_message() {
@@ -27,7 +27,8 @@ fn each_kernel_gets_its_message() {
             folder.dpu(&format!("{common} --set CASE={number} {options}"))
         };
         let checked = run("--check --max-cycles 300000").json();
-        let outcome = if checked["status"] == "ok" { run("--schedules 40").json() } else { checked };
+        let outcome =
+            if checked["status"] == "ok" { run("--schedules 40").json() } else { checked };
         let (status, message) = (&outcome["status"], outcome["message"].as_str().unwrap());
         assert_eq!(status == "ok", case.starts_with("sound::"), "{case}: {message}");
         if let Some(seed) = outcome["schedule"].as_u64().filter(|_| status != "ok") {
@@ -40,12 +41,15 @@ fn each_kernel_gets_its_message() {
     }
 
     let snapshot = gallery.join("messages.txt");
-    if env::var_os(REWRITE_VARIABLE).is_some() {
+    if env::var_os(UPDATE_VARIABLE).is_some() {
         fs::write(&snapshot, &messages).unwrap();
     }
     let expected = fs::read_to_string(&snapshot).unwrap();
     for (found, expected) in messages.split("\n\n").zip(expected.split("\n\n")) {
-        assert!(found == expected, "{found}\n\nis not (set {REWRITE_VARIABLE}=1 to accept)\n\n{expected}");
+        assert!(
+            found == expected,
+            "{found}\n\nis not (set {UPDATE_VARIABLE}=1 to accept)\n\n{expected}"
+        );
     }
     assert_eq!(messages.len(), expected.len());
 }
@@ -61,12 +65,15 @@ fn stable(message: &str) -> String {
     let mask = |word: &str, before: &str| match word {
         _ if word.starts_with("0x") => "0x_".to_owned(),
         _ if before.ends_with("schedule") || before == "byte" => "_".to_owned(),
-        _ if word.starts_with('r') && word[1..].starts_with(|c: char| c.is_ascii_digit()) => "r_".into(),
+        _ if word.starts_with('r') && word[1..].starts_with(|c: char| c.is_ascii_digit()) => {
+            "r_".into()
+        }
         _ => word.to_owned(),
     };
     let lines = message.lines().filter(is_kept).map(|line| {
         let words: Vec<&str> = line.split(" (and ").next().unwrap().split(' ').collect();
-        let masked = words.iter().zip([""].iter().chain(&words)).map(|(word, before)| mask(word, before));
+        let masked =
+            words.iter().zip([""].iter().chain(&words)).map(|(word, before)| mask(word, before));
         masked.collect::<Vec<_>>().join(" ") + "\n"
     });
     lines.collect()

@@ -44,7 +44,8 @@ pub fn queue(me: &Tasklet) {
         *CONSUMER.lock() = Some(consumer);
         (0..20).for_each(|number| while producer.enqueue(number).is_err() {});
     } else if me.id() == 1 {
-        let mut consumer = core::iter::repeat_with(|| CONSUMER.lock().take()).flatten().next().unwrap();
+        let mut consumer =
+            core::iter::repeat_with(|| CONSUMER.lock().take()).flatten().next().unwrap();
         assert!(core::iter::repeat_with(|| consumer.dequeue()).flatten().take(20).eq(0..20));
     }
 }
