@@ -25,7 +25,7 @@
 //! |---|---|
 //! | Start the kernel | [`#[entry]`](entry), [`Tasklet`] |
 //! | Share a small value with the host | [`#[host]`](macro@host), [`Host`] |
-//! | Keep large data | [`#[mram]`](macro@mram), [`Mram`], [`DmaBuf`] |
+//! | Keep large data | [`#[mram]`](macro@mram), [`Mram`], [`DmaBuf`], and the rest of [`mod@mram`] |
 //! | Put a struct in either | [`Plain`](trait@Plain) |
 //! | Work together | [`Mutex`], [`Barrier`], and the rest of [`sync`] |
 //! | Talk to the host during a launch | [`#[fifo]`](macro@fifo), [`mod@fifo`] |

@@ -107,6 +107,12 @@ impl<'a, T: Plain, const N: usize> Blocks<'a, T, N> {
         result
     }
 
+    /// Calls `visit` with each of this tasklet's elements, in order.
+    #[inline(always)]
+    pub fn for_each_element(self, mut visit: impl FnMut(T)) {
+        self.fold_elements((), |(), element| visit(element));
+    }
+
     /// Replaces each element with `change(element)`.
     #[inline(always)]
     pub fn map_in_place(self, change: impl FnMut(T) -> T) {

@@ -98,7 +98,7 @@ impl<T: Plain> Cached<T> {
 }
 
 /// The records would go past the end of the view, so none was transferred.
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, defmt_lite::Format)]
 pub struct PastEnd;
 
 impl fmt::Display for PastEnd {

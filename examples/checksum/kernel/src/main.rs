@@ -22,14 +22,12 @@ static DONE: Barrier = Barrier::new(TASKLETS);
 
 #[entry(tasklets = TASKLETS)]
 fn main(me: Tasklet) {
-    let mut block = DmaBuf::<u8, BLOCK>::zeroed();
+    let mut buffer = mram::Buffer::<u8, BLOCK>::new();
     let mut sum = 0;
-    let len = LEN.get() as usize;
-    for start in (me.id() * BLOCK..len).step_by(TASKLETS * BLOCK) {
-        let part = &mut block[..(len - start).min(BLOCK)];
-        INPUT.read(start, part);
+    for block in INPUT.slice(..LEN.get() as usize).blocks(&me) {
+        let bytes = block.load(&mut buffer);
         // A block's sum fits in 32 bits, which cost half as much as 64.
-        sum += u64::from(part.iter().map(|&byte| u32::from(byte)).sum::<u32>());
+        sum += u64::from(bytes.iter().map(|&byte| u32::from(byte)).sum::<u32>());
     }
     *TOTAL.lock() += sum;
     if DONE.wait().is_leader() {
