@@ -196,13 +196,21 @@ impl Body {
         args: &[Operand],
         source: Option<SourceId>,
     ) -> Operand {
+        self.insert((block, self.blocks[block].insts.len()), op, args, source)
+    }
+
+    /// The same, at an index of the block.
+    pub fn insert(
+        &mut self,
+        (block, index): (Block, usize),
+        op: Op,
+        args: &[Operand],
+        source: Option<SourceId>,
+    ) -> Operand {
         let result = self.values.push(());
-        self.blocks[block].insts.push(Inst {
-            op,
-            args: args.into(),
-            results: [result][..].into(),
-            source,
-        });
+        self.blocks[block]
+            .insts
+            .insert(index, Inst { op, args: args.into(), results: [result][..].into(), source });
         result.into()
     }
 

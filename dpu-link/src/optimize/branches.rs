@@ -6,10 +6,12 @@ use cranelift_entity::{EntityRef, SecondaryMap};
 use super::dead;
 use crate::cfg::Block;
 use crate::ir::{
-    BinaryOp, BlockData, Body, Edge, Exit, ExitKind, KnownBits, Op, Operand, UnaryOp, Value,
+    BinaryOp, BlockData, Body, Comparison, Edge, Exit, ExitKind, Inst, KnownBits, Op, Operand,
+    UnaryOp, Value,
 };
 
 pub fn expand(body: &mut Body) {
+    split_wide_equalities(body);
     let conditions = Conditions::new(body);
     remove_width_hints(body);
     // New blocks go to the end, and get their turn.
@@ -21,7 +23,64 @@ pub fn expand(body: &mut Body) {
         index += 1;
     }
     dead::remove(body);
+    thread_flags(body);
     split_edges(body);
+}
+
+/// Two words are mostly told apart by the first, so a branch tests them one after the other.
+fn split_wide_equalities(body: &mut Body) {
+    let uses = body.use_counts();
+    for block in body.blocks.keys() {
+        let data = &body.blocks[block];
+        let decides = |inst: &&Inst| {
+            inst.results.len() == 1
+                && uses[inst.results[0]] == 1
+                && data.exit.args[..] == [inst.results[0].into()]
+        };
+        let test =
+            data.insts.iter().find(decides).filter(|_| data.exit.kind == ExitKind::Branch).cloned();
+        if let Some(Inst { op: op @ Op::Compare(comparison), args, source, .. }) = test
+            && let (&[low_a, high_a, low_b, high_b], true) = (&args[..], comparison.is_equality())
+        {
+            let words = [[low_a, low_b], [high_a, high_b]]
+                .map(|args| body.push(block, op.clone(), &args, source));
+            let both = if comparison == Comparison::Eq { BinaryOp::And } else { BinaryOp::Or };
+            body.blocks[block].exit.args[0] = body.push(block, Op::Binary(both), &words, source);
+        }
+    }
+}
+
+/// Where a block only branches on a flag that it receives, each way into it branches for itself, so
+/// that the flag need not be made.
+fn thread_flags(body: &mut Body) {
+    let (cfg, uses) = (body.cfg(), body.use_counts());
+    for &block in &cfg.order[1..] {
+        let BlockData { params, insts, exit } = body.blocks[block].clone();
+        let is_flag = |param: Value| uses[param] == 1 && exit.args[..] == [param.into()];
+        let is_header = cfg.predecessors[block].iter().any(|&from| cfg.is_backward(from, block));
+        let is_bare = insts.is_empty()
+            && exit.kind == ExitKind::Branch
+            && exit.edges.iter().all(|edge| edge.args.is_empty());
+        if is_header || !is_bare || !matches!(params[..], [param] if is_flag(param)) {
+            continue;
+        }
+        for from in body.blocks.keys() {
+            for index in 0..body.blocks[from].exit.edges.len() {
+                let edge = body.blocks[from].exit.edges[index].clone();
+                let onward = match edge.args[..] {
+                    _ if edge.target != block => continue,
+                    [Operand::Const(flag)] => exit.edges[usize::from(flag == 0)].target,
+                    _ => {
+                        let exit = Exit { args: edge.args[..].into(), ..exit.clone() };
+                        body.blocks.push(BlockData { exit, ..BlockData::default() })
+                    }
+                };
+                body.blocks[from].exit.edges[index] =
+                    Edge { unlikely: edge.unlikely, ..Edge::to(onward) };
+            }
+        }
+        body.blocks[block] = BlockData::default();
+    }
 }
 
 fn remove_width_hints(body: &mut Body) {

@@ -8,6 +8,7 @@ mod demanded;
 mod flow;
 mod loops;
 mod multiply;
+mod overwritten;
 mod rebuild;
 mod sink;
 mod sums;
@@ -71,6 +72,9 @@ pub fn optimize(program: &mut Program, id: FuncId, for_size: bool) -> Result<()>
             .run("expanding products", |body, program| multiply::expand(body, program, for_size))?;
         passes.simplify()?;
         passes.run("trimming unused bits", |body, _| demanded::trim(body))?;
+        passes.run("dropping overwritten zeros", |body, program| {
+            overwritten::remove(body, program)
+        })?;
         passes.simplify()
     })
 }
@@ -82,6 +86,7 @@ pub fn after_placement(program: &mut Program, graph: &CallGraph) -> Result<()> {
         Passes::on(program, id, |passes| {
             passes.simplify()?;
             if passes.has_loops() {
+                passes.run("merging counters", |body, _| loops::merge_outer_counters(body))?;
                 passes.run("hoisting", |body, _| loops::hoist(body))?;
                 passes.run("sharing pointers", |body, _| loops::share_pointers(body))?;
                 passes.simplify()?;
@@ -99,6 +104,8 @@ pub fn unroll_loops(program: &mut Program, graph: &CallGraph, capacity: u32) -> 
         Passes::on(program, id, |passes| {
             for step in plan.iter().filter(|step| step.function == id) {
                 passes.run("unrolling", |body, _| {
+                    loops::align(body, step.header);
+                    flow::tidy(body);
                     loops::unroll(body, step.header, step.copies);
                     flow::tidy(body);
                 })?;

@@ -7,8 +7,9 @@
 #![expect(unsafe_code, reason = "the linker fills in the lock's word and hands out the bits")]
 
 use core::{
+    hint::cold_path,
     mem::ManuallyDrop,
-    sync::atomic::{AtomicBool, AtomicU16, Ordering},
+    sync::atomic::{AtomicU8, AtomicU16, Ordering},
 };
 
 /// A spin lock with no owner and no data.
@@ -25,8 +26,9 @@ struct Fields {
     /// The lock's own address if `bit` is that address's. One more if the address has no bit.
     home: AtomicU16,
     bit: u8,
-    /// The lock itself, at an address that has no bit.
-    is_held: AtomicBool,
+    /// The lock itself, at an address that has no bit: 0, or one more than the holder's index, which
+    /// the report of a deadlock shows.
+    holder: AtomicU8,
 }
 
 // SAFETY: the pointer is never followed, and the fields that change are atomic.
@@ -39,6 +41,7 @@ unsafe impl Send for RawLock {}
 pub(crate) struct Held(u32);
 
 const NO_BIT: u32 = u32::MAX;
+const FREE: u8 = 0;
 
 impl RawLock {
     #[inline]
@@ -57,9 +60,9 @@ impl RawLock {
 
     #[inline(always)]
     pub(crate) fn try_lock(&self) -> Option<Held> {
-        match self.known_bit().or_else(|| self.look_up_bit()) {
+        match self.known_bit() {
             Some(bit) => linked::try_acquire(bit),
-            None => self.try_lock_byte(),
+            None => self.try_lock_without_known_bit(),
         }
     }
 
@@ -69,7 +72,8 @@ impl RawLock {
     #[inline(always)]
     pub(crate) unsafe fn unlock(&self, held: Held) {
         if held.0 == NO_BIT {
-            self.fields().is_held.store(false, Ordering::Release);
+            cold_path();
+            self.fields().holder.store(FREE, Ordering::Release);
         } else {
             // SAFETY: the caller holds this bit.
             unsafe { linked::release(held.0) }
@@ -114,24 +118,31 @@ impl RawLock {
         bit
     }
 
+    #[cold]
     #[inline(never)]
     fn lock_without_known_bit(&self) -> Held {
         if let Some(bit) = self.look_up_bit() {
             return linked::acquire(bit);
         }
-        let is_held = &self.fields().is_held;
-        while is_held.swap(true, Ordering::Acquire) {
-            // A load takes no atomic bit, so it leaves that to the holder, who needs it to unlock.
-            while is_held.load(Ordering::Relaxed) {}
-        }
+        while !self.try_lock_byte() {}
         Held(NO_BIT)
     }
 
-    #[inline]
-    fn try_lock_byte(&self) -> Option<Held> {
-        let is_held = &self.fields().is_held;
-        let was_free = !is_held.load(Ordering::Relaxed) && !is_held.swap(true, Ordering::Acquire);
-        was_free.then_some(Held(NO_BIT))
+    #[cold]
+    #[inline(never)]
+    fn try_lock_without_known_bit(&self) -> Option<Held> {
+        match self.look_up_bit() {
+            Some(bit) => linked::try_acquire(bit),
+            None => self.try_lock_byte().then_some(Held(NO_BIT)),
+        }
+    }
+
+    #[inline(always)]
+    fn try_lock_byte(&self) -> bool {
+        let (holder, me) = (&self.fields().holder, linked::tasklet() + 1);
+        // A load takes no atomic bit, so polling leaves that to the holder, who needs it to unlock.
+        holder.load(Ordering::Relaxed) == FREE
+            && holder.compare_exchange(FREE, me, Ordering::Acquire, Ordering::Relaxed).is_ok()
     }
 }
 
@@ -149,6 +160,11 @@ mod linked {
     }
 
     pub const NEW_LOCK: *const u8 = &raw const __dpu_new_lock;
+
+    #[inline(always)]
+    pub fn tasklet() -> u8 {
+        dpu_sys::id() as u8
+    }
 
     #[inline(always)]
     pub fn bit_at_constant_address(lock: &RawLock) -> u32 {
@@ -200,6 +216,10 @@ mod linked {
     use super::{Held, NO_BIT, RawLock};
 
     pub const NEW_LOCK: *const u8 = core::ptr::null();
+
+    pub fn tasklet() -> u8 {
+        0
+    }
 
     pub fn bit_at_constant_address(_: &RawLock) -> u32 {
         NO_BIT

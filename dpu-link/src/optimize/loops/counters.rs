@@ -1,11 +1,38 @@
 //! Chooses a loop's counters for this machine, whose addresses have wide offsets and whose
 //! additions can test their result for zero.
 
-use super::shape::{Loop, Series, Survey};
-use crate::ir::{BinaryOp, Body, Comparison, Frequencies, Inst, Op, Operand};
+use cranelift_entity::SecondaryMap;
+
+use super::shape::{Counter, Loop, Series, Survey};
+use crate::ir::{BinaryOp, Body, Comparison, Frequencies, Op, Operand};
 
 /// An access that runs in fewer of the rounds is not worth a counter of its own.
 const OFTEN: f64 = 0.45;
+
+/// Keeps one of the counters that stay a constant apart, in the loops around others. There a
+/// register is worth more than an addition.
+pub fn merge_outer_counters(body: &mut Body) {
+    let (survey, mut replacements) = (Survey::new(body), SecondaryMap::new());
+    for header in survey.loops.headers(&survey.cfg) {
+        let is_outer = |of: &Loop<'_>| {
+            of.blocks.iter().any(|&block| survey.loops.innermost(block) != Some(header))
+        };
+        let Some(of) = Loop::new(body, &survey, header).filter(is_outer) else { continue };
+        for (index, counter) in of.counters.iter().enumerate() {
+            let twin = |other: &Counter| Some((other.param, counter.series.above(&other.series)?));
+            if let Some((twin, offset)) = of.counters[..index].iter().find_map(twin) {
+                let sum = body.insert(
+                    (header, 0),
+                    Op::Binary(BinaryOp::Add),
+                    &[twin.into(), offset.into()],
+                    of.source,
+                );
+                replacements[counter.param] = Some(sum);
+            }
+        }
+    }
+    body.substitute(&replacements);
+}
 
 /// Makes every address that steps evenly a counter plus a constant, with one counter for all the
 /// addresses that stay a constant apart, as those in a function's locals or in statics do.
@@ -35,34 +62,20 @@ pub fn share_pointers(body: &mut Body) {
                 let Some(series) = of.series(inst.args[0]).filter(|series| series.step != 0) else {
                     continue;
                 };
-                let is_parallel = |(_, other): &(Operand, Series)| {
-                    other.step == series.step && other.start.terms == series.start.terms
+                let parallel = |(pointer, other): &(Operand, Series)| {
+                    Some([*pointer, series.above(other)?.into()])
                 };
-                if !pointers.iter().any(is_parallel)
-                    && frequencies.of(block) > OFTEN * frequencies.of(header)
-                {
-                    pointers.push((of.add_counter(body, &series)[0], series.clone()));
-                }
-                let Some((pointer, other)) = pointers.iter().find(|pointer| is_parallel(pointer))
-                else {
-                    continue;
+                let args = match pointers.iter().find_map(parallel) {
+                    Some(args) => args,
+                    None if frequencies.of(block) > OFTEN * frequencies.of(header) => {
+                        let [pointer, _] = of.add_counter(body, &series);
+                        pointers.push((pointer, series));
+                        [pointer, Operand::ZERO]
+                    }
+                    None => continue,
                 };
-                let (address, offset) = (
-                    body.values.push(()),
-                    series.start.constant.wrapping_sub(other.start.constant),
-                );
-                let insts = &mut body.blocks[block].insts;
-                insts[index].args[0] = address.into();
-                let args = [*pointer, offset.into()][..].into();
-                insts.insert(
-                    index,
-                    Inst {
-                        op: Op::Binary(BinaryOp::Add),
-                        args,
-                        results: [address][..].into(),
-                        source,
-                    },
-                );
+                let address = body.insert((block, index), Op::Binary(BinaryOp::Add), &args, source);
+                body.blocks[block].insts[index + 1].args[0] = address;
             }
         }
     }

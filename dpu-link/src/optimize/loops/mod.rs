@@ -1,7 +1,9 @@
 //! Loops. A taken branch costs nothing extra, so all that is to gain is the instructions that
 //! count and test, and wider loads and stores.
 
+mod align;
 mod close;
+mod copy;
 mod counters;
 mod exits;
 mod hoist;
@@ -10,7 +12,8 @@ mod shape;
 
 mod unroll;
 
-pub use counters::{count_to_zero, share_pointers};
+pub use align::align;
+pub use counters::{count_to_zero, merge_outer_counters, share_pointers};
 pub use hoist::hoist;
 pub use plan::plan;
 pub use unroll::unroll;

@@ -106,8 +106,9 @@ fn wish(
         }
         _ => u32::MAX,
     } / last.stride;
+    let is_counted = others.is_empty() && of.pointer_to_align(body, known).is_none();
     let is_allowed = |copies: u32| {
-        let rounds_needed = if last.ends_after_multiple(copies, known) && others.is_empty() {
+        let rounds_needed = if is_counted && last.ends_after_multiple(copies, known) {
             Some(copies).filter(|&copies| copies <= MOST_COPIES)
         } else {
             Some(2 * copies).filter(|_| copies <= MOST_COPIES_WITH_REST)
@@ -121,7 +122,7 @@ fn wish(
         copies *= 2;
     }
     let gain = overhead * (1.0 - 1.0 / f64::from(copies));
-    let growth = copies * size + 4 * tests + of.counters.len() as u32;
+    let growth = (copies + 1) * size + 4 * tests + of.counters.len() as u32;
     (copies > 1).then_some(Unrolling { function, header: of.header, copies, growth, gain })
 }
 

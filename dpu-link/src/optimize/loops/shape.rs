@@ -59,6 +59,13 @@ pub struct Series {
     pub step: u32,
 }
 
+impl Series {
+    /// How far it is above `other`, if that is the same constant in every round.
+    pub fn above(&self, other: &Self) -> Option<u32> {
+        self.start.clone().minus(&other.start).as_const().filter(|_| self.step == other.step)
+    }
+}
+
 /// A parameter of the header that is a [`Series`].
 pub struct Counter {
     pub param: Value,

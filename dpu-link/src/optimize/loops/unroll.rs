@@ -1,13 +1,12 @@
 //! Puts an unrolled copy of a loop before it. The copy runs as many whole passes as the loop's
 //! tests are known to allow, without those tests; the loop itself runs the rounds that are left.
 
-use cranelift_entity::SecondaryMap;
-
 use super::close::close;
+use super::copy::Round;
 use super::exits::Test;
 use super::shape::{Counter, Loop, Survey};
 use crate::cfg::Block;
-use crate::ir::{BinaryOp, BlockData, Body, Comparison, Edge, Exit, KnownBits, Op, Operand, Value};
+use crate::ir::{BinaryOp, BlockData, Body, Comparison, Edge, Exit, KnownBits, Op, Operand};
 use crate::optimize::sums::Sum;
 
 struct Unroller<'a> {
@@ -15,8 +14,7 @@ struct Unroller<'a> {
     of: &'a Loop<'a>,
     last: Test,
     others: Vec<Test>,
-    /// The values of the latest copy.
-    renamed: SecondaryMap<Value, Option<Operand>>,
+    latest: Round,
     /// The block that receives instructions.
     block: Block,
 }
@@ -29,8 +27,7 @@ pub fn unroll(body: &mut Body, header: Block, copies: u32) {
         && last.ends_after_multiple(copies, &KnownBits::analyze(body, &survey.cfg));
     close(body, &survey.cfg, &of);
     let block = of.preheader;
-    Unroller { body, of: &of, last, others, renamed: SecondaryMap::new(), block }
-        .run(copies, is_exact);
+    Unroller { body, of: &of, last, others, latest: Round::default(), block }.run(copies, is_exact);
 }
 
 impl Unroller<'_> {
@@ -126,40 +123,16 @@ impl Unroller<'_> {
         span
     }
 
-    fn rename(&self, operand: Operand) -> Operand {
-        operand.as_value().and_then(|value| self.renamed[value]).unwrap_or(operand)
-    }
-
     /// Appends one round that starts from `state`, and returns what it passes to the next.
     fn copy_round(&mut self, state: &[Operand]) -> Vec<Operand> {
-        let (of, mut copies) = (self.of, SecondaryMap::<Block, Option<Block>>::new());
-        for &block in &of.blocks {
-            copies[block] = Some(self.body.blocks.push(BlockData::default()));
-            for value in self.body.blocks[block].defined().collect::<Vec<_>>() {
-                self.renamed[value] = Some(self.body.values.push(()).into());
-            }
+        let round = Round::new(self.body, self.of);
+        self.continue_in(Edge { args: state.into(), ..Edge::to(round.block(self.of.header)) });
+        for test in self.others.iter().chain([&self.last]) {
+            let exit = &mut self.body.blocks[round.block(test.block)].exit;
+            *exit = Exit::jump(exit.edges.swap_remove(test.staying), exit.source);
         }
-        let copy_of = |block: Block| copies[block].unwrap_or(block);
-        self.continue_in(Edge { args: state.into(), ..Edge::to(copy_of(of.header)) });
-
-        let mut next_state = Vec::new();
-        for &block in &of.blocks {
-            let mut data = self.body.blocks[block].clone();
-            let results = data.insts.iter_mut().flat_map(|inst| &mut inst.results);
-            for value in data.params.iter_mut().chain(results) {
-                *value = self.rename((*value).into()).as_value().expect("values become values");
-            }
-            data.operands_mut().for_each(|operand| *operand = self.rename(*operand));
-            data.exit.edges.iter_mut().for_each(|edge| edge.target = copy_of(edge.target));
-            if let Some(test) = self.others.iter().find(|test| test.block == block) {
-                data.exit = Exit::jump(data.exit.edges.swap_remove(test.staying), data.exit.source);
-            } else if block == of.latch {
-                next_state = data.exit.edges.swap_remove(self.last.staying).args;
-            }
-            self.body.blocks[copy_of(block)] = data;
-        }
-        self.block = copy_of(of.latch);
-        next_state
+        (self.block, self.latest) = (round.block(self.of.latch), round);
+        self.body.blocks[self.block].exit.edges[0].args.clone()
     }
 
     /// Makes the test that the last copy left out. `covered` is the stride times the rounds so far.
@@ -190,7 +163,7 @@ impl Unroller<'_> {
         for operand in exit.operands_mut().filter(|operand| of.defines(**operand)) {
             *operand = match of.with_counters(*operand, in_last_round) {
                 Some(sum) => self.emit(&sum),
-                None => self.rename(*operand),
+                None => self.latest.operand(*operand),
             };
         }
         let leaving = exit.edges.swap_remove(1 - self.last.staying);
