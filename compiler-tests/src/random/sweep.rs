@@ -36,8 +36,14 @@ impl Sweep {
                 (self.rng.usize(..3), self.pick(&["0", "0", "1", "2", "d as usize % 3"]));
             format!("&cells[{array}][{start}..]")
         });
-        let (slice, arguments) = match self.rng.u8(..3) {
+        let (slice, arguments) = match self.rng.u8(..4) {
             0 => (format!("&[Cell<{element}>]"), views.join(", ")),
+            1 => (
+                format!("&mut [{element}]"),
+                ARRAYS
+                    .map(|array| format!("black_box(&mut {array}.0[d as usize % 3..])"))
+                    .join(", "),
+            ),
             _ => (
                 format!("&mut [{element}]"),
                 "&mut x.0, &mut y.0[d as usize % 2 * SKEW..], &mut z.0".into(),
@@ -54,7 +60,7 @@ impl Sweep {
         };
         let skew = self.rng.usize(..3);
         format!(
-            "use core::cell::Cell;
+            "use core::{{cell::Cell, hint::black_box}};
 const SKEW: usize = {skew};
 #[repr(align(8))]
 struct Aligned([{element}; {LENGTH}]);

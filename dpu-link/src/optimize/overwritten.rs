@@ -6,7 +6,7 @@ use dpu_isa::DmaOp;
 use itertools::Itertools;
 
 use crate::cfg::Block;
-use crate::ir::{Body, ExitKind, Inst, Op, Operand, Program};
+use crate::ir::{Body, ExitKind, Inst, Op, Operand, Program, Sharing};
 
 /// How many blocks of bounds checks may lie between the two.
 const MOST_BLOCKS: usize = 8;
@@ -42,7 +42,10 @@ fn filled(inst: &Inst, program: &Program) -> Option<Range<u32>> {
 fn touched(inst: &Inst, program: &Program) -> Option<Range<u32>> {
     let len = match inst.op {
         _ if inst.op.is_pure() => return Some(0..0),
-        Op::Load { size, .. } | Op::Store(size, _) => size.bytes(),
+        Op::Load { size, access, .. } | Op::Store(size, access) => match access.sharing {
+            Sharing::Atomic { .. } => return None,
+            Sharing::Plain | Sharing::Volatile => size.bytes(),
+        },
         Op::Dma { length, .. } => 8 * (u32::from(length) + 1),
         _ => return filled(inst, program),
     };
