@@ -37,6 +37,27 @@ pub unsafe fn resume(thread: u32) {
     })
 }
 
+/// [`resume`]s each of the threads `0..count` but this one, with two instructions for each.
+///
+/// # Safety
+///
+/// `count` is not 0, and each of those threads is as `resume` requires.
+#[inline(always)]
+pub unsafe fn resume_others(count: u32) {
+    on_dpu!([count] {
+        // SAFETY: the caller vouches for the others, and resuming a running thread does nothing.
+        unsafe {
+            asm!(
+                "2: resume {thread}, 0, z, 3f",
+                "jneq id, {thread}, 2b",
+                "3: add {thread}, {thread}, -1, pl, 2b",
+                thread = inout(reg) count.wrapping_sub(1) => _,
+                options(nostack),
+            );
+        }
+    })
+}
+
 /// `time`: the DPU's performance counter, in units of 16.
 #[inline(always)]
 pub fn time() -> u32 {

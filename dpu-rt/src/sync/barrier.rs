@@ -31,12 +31,12 @@ pub fn barrier_then<R>(leader: impl FnOnce() -> R) -> Option<R> {
 
 /// A barrier for all tasklets, which need not record who sleeps.
 pub(super) struct FullBarrier {
-    sleepers: Mutex<usize>,
+    arrived: Mutex<usize>,
 }
 
 impl FullBarrier {
     pub const fn new() -> Self {
-        Self { sleepers: Mutex::new(0) }
+        Self { arrived: Mutex::new(0) }
     }
 
     #[inline(always)]
@@ -44,16 +44,18 @@ impl FullBarrier {
         if tasklet::count() == 1 {
             return Some(leader());
         }
-        let mut sleepers = self.sleepers.lock();
-        let arrived = sleepers.wrapping_add(1);
+        // Arrivals queue for the lock, so only the addition is done under it.
+        let arrived = {
+            let mut arrived = self.arrived.lock();
+            *arrived = arrived.wrapping_add(1);
+            *arrived
+        };
         if arrived != tasklet::count() {
-            *sleepers = arrived;
             // SAFETY: the count is this tasklet's record.
-            unsafe { sleep::unlock_and_sleep(sleepers) };
+            unsafe { dpu_sys::stop() };
             return None;
         }
-        *sleepers = 0;
-        drop(sleepers);
+        *self.arrived.lock() = 0;
         let result = leader();
         // SAFETY: a sleeper cannot arrive twice, so the count stood for each of the others.
         unsafe { sleep::wake_all_others() };
@@ -76,12 +78,19 @@ impl FullBarrier {
 /// }
 /// ```
 pub struct Barrier {
-    /// The [`sleep::own_bit`] of each sleeper, and in the low byte how many have yet to arrive.
-    state: Mutex<u32>,
-    count: u32,
+    /// In the top byte, how many more will sleep in this round, so that the last to arrive makes
+    /// the word negative. Below it, the [`sleep::own_bit`] of each sleeper.
+    state: Mutex<i32>,
+    /// The state between rounds.
+    empty: i32,
 }
 
-const MISSING: u32 = 0xFF;
+const COUNT_SHIFT: u32 = 24;
+const SET_SHIFT: u32 = u32::BITS - COUNT_SHIFT;
+
+const fn empty_state(count: u32) -> i32 {
+    ((count - 1) << COUNT_SHIFT) as i32
+}
 
 impl Barrier {
     /// A barrier for any `count` tasklets.
@@ -92,8 +101,8 @@ impl Barrier {
     #[inline]
     #[track_caller]
     pub const fn new(count: usize) -> Self {
-        let count = tasklet_count(count);
-        Self { state: Mutex::new(count), count }
+        let empty = empty_state(tasklet_count(count));
+        Self { state: Mutex::new(empty), empty }
     }
 
     /// Sleeps until `count` tasklets have called this.
@@ -106,35 +115,51 @@ impl Barrier {
     /// and gets its result.
     #[inline(always)]
     pub fn wait_then<R>(&self, leader: impl FnOnce() -> R) -> Option<R> {
-        // One addition sets the bit and counts down.
-        let arrival = sleep::own_bit().wrapping_sub(1);
+        // Arrivals queue for the lock, so under it one addition sets the bit and counts down.
+        let arrival = computed_now((sleep::own_bit() >> SET_SHIFT) as i32 - (1 << COUNT_SHIFT));
         let mut state = self.state.lock();
         let next = state.wrapping_add(arrival);
-        if next & MISSING != 0 {
+        if next >= 0 {
             *state = next;
             // SAFETY: the bit is this tasklet's record.
             unsafe { sleep::unlock_and_sleep(state) };
             return None;
         }
         // The barrier is empty again, so those woken first can start the next round.
-        *state = self.count;
+        let empty = self.empty;
+        *state = empty;
         drop(state);
         let result = leader();
-        // SAFETY: this tasklet took those bits out, and the low byte is 0.
+        // SAFETY: this tasklet took the bits of the others out.
         unsafe {
-            if self.count as usize == tasklet::count() {
+            if empty == empty_state(tasklet::count() as u32) {
                 sleep::wake_all_others();
             } else {
-                sleep::wake_set(next ^ sleep::own_bit());
+                sleep::wake_set((next as u32) << SET_SHIFT ^ sleep::own_bit());
             }
         }
         Some(result)
     }
 }
 
+/// Keeps the compiler from moving the computation of `value` down to its use.
+#[inline(always)]
+fn computed_now(value: i32) -> i32 {
+    #[cfg(target_os = "dpurte")]
+    {
+        let mut value = value;
+        // SAFETY: the block is empty.
+        unsafe { core::arch::asm!("/* {} */", inout(reg) value, options(nostack)) };
+        value
+    }
+    #[cfg(not(target_os = "dpurte"))]
+    value
+}
+
 impl fmt::Debug for Barrier {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        f.debug_struct("Barrier").field("count", &self.count).finish_non_exhaustive()
+        let count = (self.empty >> COUNT_SHIFT) + 1;
+        f.debug_struct("Barrier").field("count", &count).finish_non_exhaustive()
     }
 }
 

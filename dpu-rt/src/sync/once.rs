@@ -30,14 +30,26 @@ impl Once {
     #[inline]
     pub fn call_once(&self, work: impl FnOnce()) {
         if !self.is_completed() {
-            core::hint::cold_path();
-            self.turn.acquire();
+            self.take_turn();
             if !self.is_completed() {
                 work();
-                self.is_completed.store(true, Ordering::Release);
             }
-            self.turn.release();
+            self.complete();
         }
+    }
+
+    // Out of line, so that all closures share the code.
+    #[cold]
+    #[inline(never)]
+    fn take_turn(&self) {
+        self.turn.acquire();
+    }
+
+    #[cold]
+    #[inline(never)]
+    fn complete(&self) {
+        self.is_completed.store(true, Ordering::Release);
+        self.turn.release();
     }
 
     /// Whether a closure has run to its end.

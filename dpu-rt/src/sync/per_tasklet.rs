@@ -69,14 +69,20 @@ impl<T, const N: usize> PerTasklet<T, N> {
     #[inline]
     #[track_caller]
     pub fn borrow(&self) -> Ref<'_, T> {
-        self.own().borrow()
+        let Ok(value) = self.own().try_borrow() else {
+            panic!("this tasklet's value is already borrowed mutably")
+        };
+        value
     }
 
     /// Borrows this tasklet's value to change it.
     #[inline]
     #[track_caller]
     pub fn borrow_mut(&self) -> RefMut<'_, T> {
-        self.own().borrow_mut()
+        let Ok(value) = self.own().try_borrow_mut() else {
+            panic!("this tasklet's value is already borrowed")
+        };
+        value
     }
 
     /// A copy of this tasklet's value.
@@ -100,7 +106,7 @@ impl<T, const N: usize> PerTasklet<T, N> {
     #[inline]
     #[track_caller]
     pub fn replace(&self, value: T) -> T {
-        self.own().replace(value)
+        mem::replace(&mut self.borrow_mut(), value)
     }
 
     #[inline(always)]

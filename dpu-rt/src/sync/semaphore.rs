@@ -39,7 +39,10 @@ impl Semaphore {
         let mut state = self.0.lock();
         match state.permits.checked_sub(1) {
             Some(left) => state.permits = left,
-            None => WaitQueue::wait(state, |state| &mut state.sleepers),
+            None => {
+                core::hint::cold_path();
+                WaitQueue::wait(state, |state| &mut state.sleepers);
+            }
         }
     }
 

@@ -145,10 +145,8 @@ pub unsafe fn wake_set(mut set: u32) {
 /// # Safety
 ///
 /// As for [`Sleeper::new`], for each of them.
-#[inline(never)]
+#[inline(always)]
 pub unsafe fn wake_all_others() {
-    for tasklet in (0..tasklet::count()).filter(|&tasklet| tasklet != tasklet::id()) {
-        // SAFETY: the caller vouches for it.
-        unsafe { Sleeper::new(tasklet) }.wake();
-    }
+    // SAFETY: the caller vouches for them, and a kernel has at least one tasklet.
+    unsafe { dpu_sys::resume_others(tasklet::count() as u32) }
 }

@@ -11,7 +11,9 @@ use dpu_isa::Instruction;
 
 pub const CHIPS: [Chip; 2] = [Chip::V1A, Chip::V1B];
 pub const TASKLET_COUNTS: [u32; 5] = [1, 2, 11, 16, 24];
-const CYCLE_LIMIT: u64 = 200_000_000;
+pub const CYCLE_LIMIT: u64 = 200_000_000;
+/// How many seeded schedules a test runs under, for each number of tasklets.
+pub const SCHEDULES: u64 = 12;
 
 pub fn builder(kernel: &str, chip: Chip) -> Builder {
     Builder::new(concat!(env!("CARGO_MANIFEST_DIR"), "/tests/kernels"))
@@ -22,13 +24,15 @@ pub fn builder(kernel: &str, chip: Chip) -> Builder {
 
 /// Links are slow, so tests that ask for the same one share it.
 pub fn link(builder: &Builder) -> Program {
-    static LINKED: Mutex<BTreeMap<String, Arc<OnceLock<Program>>>> = Mutex::new(BTreeMap::new());
-    let cell = LINKED.lock().unwrap().entry(format!("{builder:?}")).or_default().clone();
+    type Link = Arc<OnceLock<Result<Program, String>>>;
+    static LINKS: Mutex<BTreeMap<String, Link>> = Mutex::new(BTreeMap::new());
+
+    let link = LINKS.lock().unwrap().entry(format!("{builder:?}")).or_default().clone();
     let build = || {
-        let built = builder.build().unwrap_or_else(|error| panic!("{error}"));
-        Program::from_bytes(built.elf()).unwrap()
+        let built = builder.build().map_err(|error| error.to_string())?;
+        Ok(Program::from_bytes(built.elf()).unwrap())
     };
-    cell.get_or_init(build).clone()
+    link.get_or_init(build).clone().unwrap_or_else(|error| panic!("{error}"))
 }
 
 pub fn load_with(kernel: &str, chip: Chip, profile: Profile) -> DpuSet {
@@ -49,9 +53,13 @@ pub fn on_both_chips(kernel: &str) -> impl Iterator<Item = DpuSet> {
 /// Runs `check` on a fresh DPU for the hardware's schedule and for each of many seeded ones, with
 /// the checkers on.
 pub fn under_schedules(program: &Program, mut check: impl FnMut(&mut DpuSet)) {
-    let mut dpu = DpuSet::new(program, 1).unwrap();
-    dpu.set_cycle_limit(CYCLE_LIMIT);
-    check(&mut dpu);
+    let mut limited = |dpu: &mut DpuSet| {
+        dpu.set_cycle_limit(CYCLE_LIMIT);
+        check(dpu);
+        Ok(())
+    };
+    limited(&mut DpuSet::checked(program, 1).unwrap()).unwrap();
+    dpu_host::explore(program, 1, SCHEDULES, limited);
 }
 
 /// [`under_schedules`] with teams of each size, for a kernel that follows `team.rs`. One link serves

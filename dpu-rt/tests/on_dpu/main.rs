@@ -2,14 +2,19 @@
 
 mod allocators;
 mod allocators_on_host;
+mod bare;
+mod costs;
+mod counters;
 mod doc_kernels;
 mod failures;
 mod harness;
 mod logging;
+mod mailboxes;
 mod mram_records;
 mod mram_teams;
 mod program;
-mod teamwork;
+mod sync_mistakes;
+mod synchronisation;
 mod transfers;
 
 use harness::*;

@@ -1,7 +1,0 @@
-#![no_std]
-#![no_main]
-
-const TASKLETS: usize = 2;
-
-#[path = "../teamwork.rs"]
-mod teamwork;

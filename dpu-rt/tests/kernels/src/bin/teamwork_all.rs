@@ -1,7 +1,0 @@
-#![no_std]
-#![no_main]
-
-const TASKLETS: usize = dpu_rt::sys::chip::MAX_TASKLETS;
-
-#[path = "../teamwork.rs"]
-mod teamwork;
