@@ -37,7 +37,7 @@ pub fn mram(options: TokenStream, item: TokenStream) -> TokenStream {
     variable::expand(Memory::Mram, options.into(), item.into()).into()
 }
 
-/// The static keeps its type, and gets a second one for the elements.
+/// The static keeps its type, and the host sees two more, for the counts and the elements.
 #[proc_macro_attribute]
 pub fn fifo(options: TokenStream, item: TokenStream) -> TokenStream {
     variable::expand(Memory::Fifo, options.into(), item.into()).into()

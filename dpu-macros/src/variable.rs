@@ -153,15 +153,18 @@ impl Variable {
                 // The vendor's host library looks for the slots under this name.
                 let slots_name = format!("__dpu_var___{symbol}_data");
                 quote_spanned! {at_type=>
-                    #[used]
-                    #[unsafe(export_name = #export_name)]
-                    #[unsafe(link_section = ".dpu_host")]
+                    #[allow(dead_code, reason = "the host may be its only user")]
                     #visibility static #name: #ty = {
+                        #[used]
+                        #[unsafe(export_name = #export_name)]
+                        #[unsafe(link_section = ".dpu_host")]
+                        static __DPU_HEADER: ::dpu_rt::__private::FifoHeader =
+                            ::dpu_rt::__private::FifoHeader::new(&__DPU_SLOTS);
                         #[unsafe(export_name = #slots_name)]
                         #[unsafe(link_section = ".dpu_host")]
                         static __DPU_SLOTS: <#ty as ::dpu_rt::__private::Fifo>::Slots =
                             <#ty as ::dpu_rt::__private::Fifo>::SLOTS;
-                        <#ty>::__over(&__DPU_SLOTS)
+                        <#ty>::__over(&__DPU_HEADER, &__DPU_SLOTS)
                     };
                 }
             }

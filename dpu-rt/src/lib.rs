@@ -154,7 +154,7 @@ pub use heapless;
 pub use host_variable::Host;
 pub use mram::Mram;
 pub use sync::{Barrier, Mutex};
-pub use tasklet::{Tasklet, halt};
+pub use tasklet::{Tasklet, halt, stack_left};
 
 /// What nearly every kernel uses.
 pub mod prelude {
@@ -179,7 +179,7 @@ pub mod __private {
         kernel_test::{TestRecord, Verdict},
     };
     pub use crate::{
-        fifo::ring::Fifo,
+        fifo::ring::{Fifo, Header as FifoHeader},
         host_variable::{host, host_zeroed},
         mram::storage::{MramStorage, mram_storage, mram_uninit},
         tasklet::{stack_bytes, tasklet, tasklet_count},

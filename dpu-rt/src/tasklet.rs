@@ -52,6 +52,25 @@ pub(crate) fn count() -> usize {
     panic!("tasklets run only on a DPU")
 }
 
+/// The bytes of this tasklet's stack that are left for further recursion.
+///
+/// A recursive function can ask before it descends, and give up instead of overflowing. A kernel
+/// that does not recurse has exactly the stack that it needs, and gets 0.
+#[inline(always)]
+pub fn stack_left() -> usize {
+    #[cfg(target_os = "dpurte")]
+    {
+        unsafe extern "C" {
+            /// The size and base of each tasklet's stack, from the linker.
+            safe static __sys_thread_stack_table_ptr: [[usize; 2]; MAX_TASKLETS];
+        }
+        let [size, base] = __sys_thread_stack_table_ptr[id()];
+        base + size - dpu_sys::stack_pointer()
+    }
+    #[cfg(not(target_os = "dpurte"))]
+    panic!("tasklets run only on a DPU")
+}
+
 /// Halts the whole DPU with the fault that the vendor's `halt` and `abort` raise.
 ///
 /// A `panic!` costs no more and can say why. To end only one tasklet, return from the entry

@@ -9,6 +9,17 @@ pub fn id() -> u32 {
     on_dpu!([] { crate::intrinsics::__dpu_id() })
 }
 
+/// The register `r22`: the end of this thread's stack frames, which grow upward.
+#[inline(always)]
+pub fn stack_pointer() -> usize {
+    on_dpu!([] {
+        let pointer;
+        // SAFETY: it writes only its result.
+        unsafe { asm!("move {0}, r22", out(reg) pointer, options(nomem, nostack)) };
+        pointer
+    })
+}
+
 /// `stop`: sleeps until another thread calls [`resume`]. No memory access moves across it.
 ///
 /// # Safety

@@ -32,6 +32,6 @@ mod plain;
 
 pub use arithmetic::{div_step, mul_step};
 pub use atomic_bit::AtomicBit;
-pub use control::{fault, id, nop, resume, resume_others, stop, time, time_cfg};
+pub use control::{fault, id, nop, resume, resume_others, stack_pointer, stop, time, time_cfg};
 pub use dma::{MramAddress, ldma, sdma};
 pub use plain::Plain;

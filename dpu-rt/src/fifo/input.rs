@@ -4,14 +4,13 @@ use core::{fmt, iter};
 
 use dpu_sys::data::DataType;
 
-use super::ring::{Fifo, Locked, Ring, Slots};
+use super::ring::{Fifo, Header, Locked, Ring, Slots};
 use crate::{Plain, sync::TryRecvError};
 
 /// A queue of up to `N` values that the host fills while the kernel runs. Declare it with
 /// [`#[fifo]`](macro@crate::fifo).
 ///
 /// Each value reaches one tasklet. The host closes the queue to say that no more will come.
-#[repr(transparent)]
 pub struct InputFifo<T: 'static, const N: usize>(Ring<T, N>);
 
 impl<T: Plain, const N: usize> Fifo for InputFifo<T, N> {
@@ -22,8 +21,8 @@ impl<T: Plain, const N: usize> Fifo for InputFifo<T, N> {
 
 impl<T: Plain, const N: usize> InputFifo<T, N> {
     #[doc(hidden)]
-    pub const fn __over(slots: &'static Slots<T, N>) -> Self {
-        Self(Ring::new(slots))
+    pub const fn __over(header: &'static Header, slots: &'static Slots<T, N>) -> Self {
+        Self(Ring::new(header, slots))
     }
 
     /// Takes the oldest value, and waits until there is one. Returns `None` once the queue is

@@ -4,12 +4,11 @@ use core::fmt;
 
 use dpu_sys::data::DataType;
 
-use super::ring::{Fifo, Ring, Slots};
+use super::ring::{Fifo, Header, Ring, Slots};
 use crate::Plain;
 
 /// A queue of up to `N` values that the host drains while the kernel runs, or afterwards. Declare
 /// it with [`#[fifo]`](macro@crate::fifo).
-#[repr(transparent)]
 pub struct OutputFifo<T: 'static, const N: usize>(Ring<T, N>);
 
 impl<T: Plain, const N: usize> Fifo for OutputFifo<T, N> {
@@ -20,8 +19,8 @@ impl<T: Plain, const N: usize> Fifo for OutputFifo<T, N> {
 
 impl<T: Plain, const N: usize> OutputFifo<T, N> {
     #[doc(hidden)]
-    pub const fn __over(slots: &'static Slots<T, N>) -> Self {
-        Self(Ring::new(slots))
+    pub const fn __over(header: &'static Header, slots: &'static Slots<T, N>) -> Self {
+        Self(Ring::new(header, slots))
     }
 
     /// Adds `value`, and waits until the host has made room for it.

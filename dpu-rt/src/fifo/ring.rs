@@ -1,6 +1,6 @@
 //! The memory that a FIFO shares with the host, laid out as the vendor's host library expects.
 //!
-//! The FIFO `NAME` starts with this header, and its slots are the symbol `__NAME_data`:
+//! The symbol `NAME` is this header, and the symbol `__NAME_data` the slots:
 //!
 //! | Offset | Type | Holds |
 //! |---|---|---|
@@ -61,46 +61,57 @@ impl<T: Plain, const N: usize> Slots<T, N> {
     }
 }
 
+/// The words that describe a FIFO to the host.
 #[repr(C, align(8))]
-pub(super) struct Ring<T: 'static, const N: usize> {
+pub struct Header {
     read: RW<u64>,
     written: RW<u64>,
-    slots: &'static Slots<T, N>,
+    slots: *const (),
     scratch: u32,
     log2_capacity: u32,
     slot_bytes: u32,
     closed: RO<u32>,
-    /// Orders the tasklets. Volatile accesses order only the kernel and the host.
-    lock: Mutex<()>,
-    /// Held by the one tasklet that polls.
-    polling: Semaphore,
 }
 
-// SAFETY: tasklets reach the shared words only through `Locked`, and the host leaves the kernel's
-// count alone.
-unsafe impl<T: Plain, const N: usize> Sync for Ring<T, N> {}
+// SAFETY: tasklets reach the registers only through `Locked`, and never use the pointer.
+unsafe impl Sync for Header {}
 
-impl<T: Plain, const N: usize> Ring<T, N> {
-    pub const fn new(slots: &'static Slots<T, N>) -> Self {
+impl Header {
+    /// The header of an empty, open FIFO.
+    pub const fn new<T: Plain, const N: usize>(slots: &'static Slots<T, N>) -> Self {
         // SAFETY: a register is a plain integer in a cell. It has no constructor, as it is meant to
         // be laid over a device.
         let (read, written, closed) = unsafe { core::mem::zeroed() };
         Self {
             read,
             written,
-            slots,
+            slots: core::ptr::from_ref(slots).cast(),
             scratch: 0,
             log2_capacity: N.trailing_zeros(),
             slot_bytes: size_of::<Slot<T>>() as u32,
             closed,
-            lock: Mutex::new(()),
-            polling: Semaphore::new(1),
         }
+    }
+}
+
+/// The kernel's side of a FIFO, which no write by the host can reach.
+pub(super) struct Ring<T: 'static, const N: usize> {
+    header: &'static Header,
+    slots: &'static Slots<T, N>,
+    /// Orders the tasklets. Volatile accesses order only the kernel and the host.
+    lock: Mutex<()>,
+    /// Held by the one tasklet that polls.
+    polling: Semaphore,
+}
+
+impl<T: Plain, const N: usize> Ring<T, N> {
+    pub const fn new(header: &'static Header, slots: &'static Slots<T, N>) -> Self {
+        Self { header, slots, lock: Mutex::new(()), polling: Semaphore::new(1) }
     }
 
     #[inline(always)]
     pub fn lock(&self) -> Locked<'_, T, N> {
-        Locked { ring: self, _guard: self.lock.lock() }
+        Locked { header: self.header, slots: self.slots, _guard: self.lock.lock() }
     }
 
     /// Repeats `attempt` until it gives a result.
@@ -118,7 +129,8 @@ impl<T: Plain, const N: usize> Ring<T, N> {
 
 /// A ring that no other tasklet uses meanwhile.
 pub(super) struct Locked<'a, T: 'static, const N: usize> {
-    ring: &'a Ring<T, N>,
+    header: &'a Header,
+    slots: &'a Slots<T, N>,
     _guard: MutexGuard<'a, ()>,
 }
 
@@ -126,38 +138,38 @@ impl<T: Plain, const N: usize> Locked<'_, T, N> {
     /// Uses the low words only, because the host writes a count in two halves.
     #[inline(always)]
     pub fn len(&self) -> usize {
-        (self.ring.written.read() as u32).wrapping_sub(self.ring.read.read() as u32) as usize
+        (self.header.written.read() as u32).wrapping_sub(self.header.read.read() as u32) as usize
     }
 
     #[inline(always)]
     pub fn is_closed(&self) -> bool {
-        self.ring.closed.read() != 0
+        self.header.closed.read() != 0
     }
 
     /// The oldest element of an input that is not empty.
     #[inline(always)]
     pub fn front(&self) -> T {
-        self.slot(self.ring.read.read()).get()
+        self.slot(self.header.read.read()).get()
     }
 
     /// Gives that element's slot back to the host.
     #[inline(always)]
     pub fn drop_front(&self) {
         // SAFETY: this count of an input is the kernel's, and the ring is locked.
-        unsafe { self.ring.read.modify(|count| count.wrapping_add(1)) }
+        unsafe { self.header.read.modify(|count| count.wrapping_add(1)) }
     }
 
     /// Adds to an output that is not full.
     #[inline(always)]
     pub fn push_back(&self, value: T) {
-        let count = self.ring.written.read();
+        let count = self.header.written.read();
         self.slot(count).set(value);
         // SAFETY: this count of an output is the kernel's, and the ring is locked.
-        unsafe { self.ring.written.write(count.wrapping_add(1)) }
+        unsafe { self.header.written.write(count.wrapping_add(1)) }
     }
 
     #[inline(always)]
     fn slot(&self, count: u64) -> &Host<T> {
-        &self.ring.slots.0[count as usize % N].0
+        &self.slots.0[count as usize % N].0
     }
 }

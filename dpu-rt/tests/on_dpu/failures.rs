@@ -100,6 +100,15 @@ fn recursion_stays_within_its_stack() {
         launch(&mut dpu);
         assert_eq!(read::<u32>(&dpu, "DEPTH"), [100]);
 
+        let [shallow, deep] = [1024u32, 64].map(|margin| {
+            dpu.set("DEPTH", 1000u32).unwrap();
+            dpu.set("MARGIN", margin).unwrap();
+            launch(&mut dpu);
+            read::<u32>(&dpu, "DEPTH")[0]
+        });
+        assert!(shallow > 0 && (19 * shallow / 10..=21 * shallow / 10).contains(&deep));
+
+        dpu.set("MARGIN", 0u32).unwrap();
         dpu.set("DEPTH", 1000u32).unwrap();
         let overflow = failure(&mut dpu);
         assert!(overflow.cause.contains("stack"), "{overflow}");

@@ -7,6 +7,9 @@ use dpu_rt::prelude::*;
 
 #[host]
 static DEPTH: u32;
+/// It turns back when less stack than this is left.
+#[host]
+static MARGIN: u32;
 
 #[entry(recursion_stack = 2048)]
 fn main() {
@@ -14,5 +17,6 @@ fn main() {
 }
 
 fn descend(depth: u32) -> u32 {
-    if depth == 0 { 0 } else { core::hint::black_box(descend(depth - 1)) + 2 }
+    let is_deep_enough = depth == 0 || dpu_rt::stack_left() < MARGIN.get() as usize;
+    if is_deep_enough { 0 } else { core::hint::black_box(descend(depth - 1)) + 2 }
 }
