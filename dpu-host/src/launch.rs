@@ -22,7 +22,7 @@ impl DpuSet {
     /// something. The others run to their end, and the memories and logs of all can still be read.
     pub fn launch(&mut self) -> Result<Report, Error> {
         let (claim, transfers) = self.prepare()?;
-        self.run(claim, transfers)
+        self.run(claim, transfers, true)
     }
 
     /// Starts the program on all DPUs, and returns at once. Until the launch is done, only FIFOs
@@ -44,7 +44,7 @@ impl DpuSet {
         let stage = Mutex::new(Stage::Running(Vec::new()));
         let shared = Arc::new(Shared { stage, done: Condvar::new() });
         let (set, runner) = (self.part(self.dpus()), Arc::clone(&shared));
-        thread::spawn(move || runner.complete(move || set.run(claim, transfers)));
+        thread::spawn(move || runner.complete(move || set.run(claim, transfers, false)));
         let mut live = self.part(self.dpus());
         live.is_live = true;
         Ok(Launch { control, shared, live })
@@ -55,8 +55,8 @@ impl DpuSet {
         Ok((claim, mem::take(&mut lock(&self.ledger).since_launch)))
     }
 
-    fn run(&self, claim: Claim, transfers: Transfers) -> Result<Report, Error> {
-        let endings = self.backend.run(&claim.control)?;
+    fn run(&self, claim: Claim, transfers: Transfers, is_awaited: bool) -> Result<Report, Error> {
+        let endings = self.backend.run(&claim.control, is_awaited)?;
         for dpu in self.dpus() {
             let mut closed = self.occupancy.take_closed(dpu).into_iter();
             closed.try_for_each(|word| self.backend.poke(dpu, word, &[0; 4]))?;

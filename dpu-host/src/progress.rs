@@ -47,7 +47,7 @@ impl Progress {
         let bar = self.bar.get_or_init(|| {
             let template = "{prefix} [{bar:30}] {pos}/{len} DPUs done, {msg} cycles, {elapsed}";
             let style = ProgressStyle::with_template(template).expect("the template is valid");
-            let bar = BARS.add(ProgressBar::new(self.dpus).with_elapsed(DELAY));
+            let bar = BARS.add(ProgressBar::new(self.dpus).with_elapsed(DELAY).with_message("0"));
             bar.with_style(style.progress_chars("=> ")).with_prefix(backend.to_string())
         });
         bar.set_position(self.ended.load(Relaxed));

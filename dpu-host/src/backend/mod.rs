@@ -84,8 +84,9 @@ pub(crate) trait Device: Send + Sync {
         None
     }
 
-    /// Runs the DPUs of `control`, each until it ends in one way or another.
-    fn run(&self, control: &Control) -> Result<Vec<Ending>, Error>;
+    /// Runs the DPUs of `control`, each until it ends in one way or another. `is_awaited` says that
+    /// the caller's thread has nothing else to do, such as feeding a FIFO.
+    fn run(&self, control: &Control, is_awaited: bool) -> Result<Vec<Ending>, Error>;
 
     /// Only for a tasklet that an [`Ending`] named.
     fn registers(&self, dpu: usize, tasklet: TaskletId) -> Result<Registers, Error>;

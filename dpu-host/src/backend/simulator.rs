@@ -15,10 +15,13 @@ use crate::{
 
 const CHECKED: &str = "the set asks only for what the chip has";
 
-/// The cycles of a DPU's first turn. They double, so that DPUs soon run long with warm caches,
+/// The cycles that a DPU first runs without a break. Each later slice is twice as long.
 const FIRST_SLICE: u64 = 1 << 14;
-/// but not so long that cancelling or a timeout has to wait.
+/// Short enough that cancelling and timeouts act at once.
 const LONGEST_SLICE: u64 = 1 << 20;
+/// The slices of a turn when no DPU needs an early one. Most DPUs then end in their first turn,
+/// which keeps caches warm and the progress bar moving.
+const LONG_TURN: usize = 128;
 
 pub(crate) struct Simulator {
     dpus: Vec<Shared>,
@@ -147,13 +150,22 @@ impl Device for Simulator {
 
     /// The DPUs take turns, because there are more of them than threads, and the host may be
     /// waiting for any one's FIFO.
-    fn run(&self, control: &Control) -> Result<Vec<Ending>, Error> {
+    fn run(&self, control: &Control, is_awaited: bool) -> Result<Vec<Ending>, Error> {
+        // With a timeout, a few endless DPUs must not use up the time of the others.
+        let slices = if is_awaited && control.limits.timeout.is_none() { LONG_TURN } else { 1 };
         let turns = |dpu| Turns { dpu, slice: FIRST_SLICE, ending: None };
         let mut all: Vec<Turns> = control.dpus.clone().map(turns).collect();
         let mut running: Vec<&mut Turns> = all.iter_mut().collect();
         while !running.is_empty() {
             // Run times differ, so let an idle thread take any single DPU.
-            running.par_iter_mut().with_max_len(1).for_each(|turns| self.run_slice(turns, control));
+            running.par_iter_mut().with_max_len(1).for_each(|turns| {
+                for _ in 0..slices {
+                    self.run_slice(turns, control);
+                    if turns.ending.is_some() {
+                        break;
+                    }
+                }
+            });
             running.retain(|turns| turns.ending.is_none());
         }
         Ok(all.into_iter().filter_map(|turns| turns.ending).collect())

@@ -2,7 +2,7 @@
 
 use std::panic::{AssertUnwindSafe, catch_unwind};
 
-use dpu_host::{DpuSet, Error, Options, explore};
+use dpu_host::{DpuSet, Error, FailureKind, Options, explore};
 use host_tests::kernel;
 use host_tests_shared::{Line, job};
 use proptest::{collection::vec, prelude::*, test_runner::RngSeed};
@@ -36,6 +36,17 @@ fn a_panic_spares_the_other_dpus_and_a_reset_heals_it() {
     assert_eq!(dpus.get(6, kernel::BYTES.at(142)).unwrap(), 11);
     dpus.reset().unwrap();
     assert_eq!(map(&mut dpus, line, &[5; 1001]).unwrap(), [11; 1001]);
+}
+
+#[test]
+fn a_checked_set_finds_a_race_also_after_a_reset() {
+    let mut dpus = dpus_for(job::RACE, 1);
+    for _ in 0..2 {
+        let Err(Error::Launch(error)) = dpus.launch() else { panic!("the race went unseen") };
+        assert_eq!(error.failures[0].kind, FailureKind::Finding);
+        dpus.reset().unwrap();
+        dpus.set(kernel::JOB, job::RACE).unwrap();
+    }
 }
 
 #[test]

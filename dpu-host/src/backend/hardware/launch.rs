@@ -169,7 +169,7 @@ impl Watch<'_> {
                 None => self.finish(dpu, call.time),
             }
         }
-        Ok((!is_settled).then(|| Returned { result: Some(Ok(false)), ..call }))
+        Ok((!is_settled).then_some(Returned { result: Some(Ok(false)), ..call }))
     }
 
     fn finish(&mut self, dpu: usize, time: Duration) {

@@ -172,7 +172,7 @@ impl Device for Hardware {
         transfer::peek(&*self.allocation()?, dpu, address, bytes)
     }
 
-    fn run(&self, control: &Control) -> Result<Vec<Ending>, Error> {
+    fn run(&self, control: &Control, _: bool) -> Result<Vec<Ending>, Error> {
         let allocation = self.allocation()?;
         let rank = |dpu| allocation.dpus_of(Target::Rank(allocation.rank_of(dpu)));
         let ranks = rank(control.dpus.start).start..rank(control.dpus.end - 1).end;
