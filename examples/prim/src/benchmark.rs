@@ -63,6 +63,14 @@ pub struct Setup {
     pub schedule: Option<u64>,
 }
 
+impl Setup {
+    /// What is not asked for here comes from the environment.
+    fn options(&self) -> Options {
+        let options = if self.check { Options::new().check(true) } else { Options::new() };
+        self.schedule.into_iter().fold(options, Options::schedule)
+    }
+}
+
 impl Default for Setup {
     fn default() -> Self {
         Self { size: Vec::new(), values: Values::Prim, dpus: 1, check: false, schedule: None }
@@ -131,12 +139,7 @@ fn run<P: Vendor>(size: &[usize], setup: &Setup, vendor: Option<&Path>) -> Resul
         Some(repository) => Program::from_file(repository.join(P::NAME).join("bin").join(P::FILE))?,
         None => P::KERNEL(),
     };
-    let options = Options::new().check(setup.check);
-    let mut dpus = setup
-        .schedule
-        .into_iter()
-        .fold(options, Options::schedule)
-        .allocate(&program, setup.dpus)?;
+    let mut dpus = setup.options().allocate(&program, setup.dpus)?;
     let problem = P::generate(size, setup.values, &mut Rng::with_seed(1))?;
     let solve = if vendor.is_some() { P::on_vendor } else { P::on_dpus };
     let solution = solve(&problem, &mut dpus)?;

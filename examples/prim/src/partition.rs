@@ -3,7 +3,7 @@
 use std::ops::Range;
 
 use anyhow::Result;
-use dpu_host::{Array, DpuSet, Plain};
+use dpu_host::{Array, DpuSet, Plain, zeroed};
 
 /// Divides `0..len` into `count` consecutive parts, whose lengths differ by one at most.
 pub fn split(len: usize, count: usize) -> Vec<Range<usize>> {
@@ -28,12 +28,12 @@ pub fn padded<T: Copy + Default>(matrix: &[T], columns: usize, rows: &Range<usiz
 }
 
 /// Reads from each DPU as many elements as `lens` says.
-pub fn collect<T: Plain + Default>(
+pub fn collect<T: Plain>(
     dpus: &DpuSet,
     from: impl Array<T>,
     lens: impl IntoIterator<Item = usize>,
 ) -> Result<Vec<Vec<T>>> {
-    let mut parts: Vec<Vec<T>> = lens.into_iter().map(|len| vec![T::default(); len]).collect();
+    let mut parts: Vec<Vec<T>> = lens.into_iter().map(|len| vec![zeroed(); len]).collect();
     dpus.gather(from, &mut parts)?;
     Ok(parts)
 }

@@ -9,7 +9,7 @@ use fastrand::Rng;
 use crate::Traffic;
 
 /// The most elements in one array of an input.
-pub const MAX_ELEMENTS: usize = 1 << 28;
+pub const MAX_ELEMENTS: usize = 1 << 27;
 
 /// The input of one benchmark.
 pub trait Problem: Sized {

@@ -1,6 +1,10 @@
 //! A dense matrix times a vector, in wrapping arithmetic.
 
-use core::{iter::Sum, num::Wrapping, ops::{AddAssign, Mul}};
+use core::{
+    iter::Sum,
+    num::Wrapping,
+    ops::{AddAssign, Mul},
+};
 
 use dpu_rt::{mram::Buffer, prelude::*};
 

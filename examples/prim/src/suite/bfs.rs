@@ -2,7 +2,7 @@
 
 use std::{collections::VecDeque, ops::Range};
 
-use anyhow::Result;
+use anyhow::{Result, ensure};
 use dpu_host::{DpuSet, Program};
 use fastrand::Rng;
 
@@ -14,6 +14,7 @@ mod kernel {
 
 /// The nodes in a word of a bitmap.
 const BITS: usize = u32::BITS as usize;
+const MOST_NODES: usize = kernel::VISITED.len() * BITS;
 
 /// A directed graph in compressed rows, and the nodes from which the search starts.
 pub struct Bfs {
@@ -26,19 +27,33 @@ pub struct Bfs {
 /// Nodes whose numbers differ only in this bit are twins. PrIM's kernel cannot tell them apart.
 pub(crate) const TWIN: usize = 32;
 
-/// The neighbours of each node in a network with a few hubs, in which every edge also runs back.
-/// Each edge has a copy between the twins of its ends, so that twins have equal levels.
-fn social_network(nodes: usize, edges: usize, rng: &mut Rng) -> Vec<Vec<u32>> {
+/// The neighbours of each node. With `twinned`, each edge has a copy between the twins of its ends.
+fn graph(
+    nodes: usize,
+    edges: usize,
+    twinned: bool,
+    values: Values,
+    rng: &mut Rng,
+) -> Vec<Vec<u32>> {
     let mut lists = vec![Vec::new(); nodes];
-    for _ in 0..edges / 4 {
-        let popular = (rng.f64().powi(3) * nodes as f64) as usize;
-        let any = rng.usize(..nodes);
-        for (a, b) in [(popular, any), (popular ^ TWIN, any ^ TWIN)] {
-            if a < nodes && b < nodes {
-                lists[a].push(b as u32);
-                lists[b].push(a as u32);
-            }
+    let mut count = 0;
+    let mut link = |from: usize, to: usize| {
+        lists[from].push(to as u32);
+        if twinned {
+            lists[from ^ TWIN].push((to ^ TWIN) as u32);
         }
+        1 + usize::from(twinned)
+    };
+    while count < edges {
+        let any = rng.usize(..nodes);
+        count += match values {
+            // In a social network a few nodes are hubs, and every edge also runs back.
+            Values::Prim => {
+                let popular = (rng.f64() * rng.f64() * rng.f64() * nodes as f64) as usize;
+                link(popular, any) + link(any, popular)
+            }
+            Values::Random => link(any, rng.usize(..nodes)),
+        };
     }
     lists
 }
@@ -52,16 +67,14 @@ impl Problem for Bfs {
 
     fn generate(size: &[usize], values: Values, rng: &mut Rng) -> Result<Self> {
         let (nodes, edges) = (size[0], elements(size)?);
-        let mut random =
-            || (0..rng.usize(..=2 * size[1])).map(|_| rng.u32(..nodes as u32)).collect();
-        let (lists, mut sources) = match values {
-            Values::Prim => (social_network(nodes, edges, rng), vec![0, TWIN]),
-            Values::Random => ((0..nodes).map(|_| random()).collect(), vec![nodes / 2]),
-        };
+        ensure!(nodes <= MOST_NODES, "a graph has at most {MOST_NODES} nodes");
+        // Where every node has a twin, give twins equal levels, so that PrIM's kernel is right too.
+        let twinned = nodes.is_multiple_of(2 * TWIN);
+        let mut sources = if twinned { vec![0, TWIN] } else { vec![nodes / 2] };
         sources.retain(|&source| source < nodes);
         let mut offsets = vec![0];
         let mut neighbours = Vec::new();
-        for list in lists {
+        for list in graph(nodes, edges, twinned, values, rng) {
             neighbours.extend(list);
             offsets.push(neighbours.len() as u32);
         }

@@ -6,7 +6,7 @@ use anyhow::{Result, ensure};
 use dpu_host::{DpuSet, Program};
 use fastrand::Rng;
 
-use crate::{Problem, Solution, Traffic, Values, elements, parts};
+use crate::{Problem, Solution, Traffic, Values, collect, elements, parts};
 
 mod kernel {
     dpu_host::include_kernel!("nw");
@@ -78,10 +78,7 @@ impl Problem for Nw {
             dpus.scatter(kernel::LEFTS, each(&parts, |block| slice::from_ref(&block.left)))?;
             dpus.scatter(kernel::SUBSTITUTIONS, each(&parts, |block| &block.substitutions))?;
             launches.push(dpus.launch()?);
-            let room = parts.iter().map(|part| vec![[0; SIDE]; part.len() * SIDE]);
-            let mut scores: Vec<_> = room.collect();
-            dpus.gather(kernel::SCORES, &mut scores)?;
-            Ok(scores.concat())
+            Ok(collect(dpus, kernel::SCORES, parts.iter().map(|part| part.len() * SIDE))?.concat())
         })?;
         Ok(Solution { answer, launches })
     }

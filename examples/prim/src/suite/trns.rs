@@ -33,7 +33,8 @@ impl Problem for Trns {
 
     fn generate(size: &[usize], values: Values, rng: &mut Rng) -> Result<Self> {
         let (rows, columns, tile_rows, tile_columns) = (size[0], size[1], size[2], size[3]);
-        ensure!(elements(&size[2..])? > 0, "a tile needs at least one row and one column");
+        let tile = elements(&size[2..])?;
+        ensure!((1..=LARGEST_TILE).contains(&tile), "a tile has 1 to {LARGEST_TILE} elements");
         let range = if values == Values::Prim { 0..=i32::MAX.into() } else { i64::MIN..=i64::MAX };
         let matrix = (0..elements(&size[..2])?).map(|_| rng.i64(range.clone())).collect();
         Ok(Self { matrix, rows, columns, tile_rows, tile_columns })
@@ -46,10 +47,6 @@ impl Problem for Trns {
 
     fn on_dpus(&self, dpus: &mut DpuSet) -> Result<Solution<i64>> {
         let (tiles, tile_rows, tile_columns) = (self.tiles(), self.tile_rows, self.tile_columns);
-        ensure!(
-            tile_rows * tile_columns <= LARGEST_TILE,
-            "a tile has at most {LARGEST_TILE} elements"
-        );
         ensure!(
             tiles * tile_columns <= MOST_PIECES,
             "the tiles of a strip have at most {MOST_PIECES} columns in all"

@@ -29,14 +29,20 @@ pub struct Match {
     pub(crate) window: usize,
 }
 
-/// The mean and the standard deviation, as integers. The latter divides, so it is at least 1.
-fn statistics(window: &[i32]) -> (i32, i32) {
-    let average = |term: fn(f64) -> f64| {
-        window.iter().map(|&sample| term(sample.into())).sum::<f64>() / window.len() as f64
+/// The mean and the standard deviation of each window, as integers. The latter divides, so it is at
+/// least 1.
+fn statistics(samples: &[i32], len: usize) -> (Vec<i32>, Vec<i32>) {
+    let mut totals = vec![(0.0, 0.0)];
+    for (index, sample) in samples.iter().copied().map(f64::from).enumerate() {
+        let (sum, squares) = totals[index];
+        totals.push((sum + sample, squares + sample * sample));
+    }
+    let of_window = |(before, after): (&(f64, f64), &(f64, f64))| {
+        let mean = (after.0 - before.0) / len as f64;
+        let variance = (after.1 - before.1) / len as f64 - mean * mean;
+        (mean as i32, (variance.sqrt() as i32).max(1))
     };
-    let mean = average(|sample| sample);
-    let variance = average(|sample| sample * sample) - mean * mean;
-    (mean as i32, (variance.sqrt() as i32).max(1))
+    totals.iter().zip(&totals[len..]).map(of_window).unzip()
 }
 
 impl Problem for Ts {
@@ -54,8 +60,9 @@ impl Problem for Ts {
         };
         let series: Vec<i32> = (0..windows + len - 1).map(&mut sample).collect();
         let query: Vec<i32> = (0..len).map(|index| sample(index + 100)).collect();
-        let (means, deviations) = series.windows(len).map(statistics).unzip();
-        let (query_mean, query_deviation) = statistics(&query);
+        let (means, deviations) = statistics(&series, len);
+        let of_query = statistics(&query, len);
+        let (query_mean, query_deviation) = (of_query.0[0], of_query.1[0]);
         Ok(Self { series, means, deviations, query, query_mean, query_deviation })
     }
 

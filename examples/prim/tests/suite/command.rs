@@ -59,13 +59,14 @@ fn bad_input_is_refused_with_its_cause() {
         ("run fft", "the kernels are VA, GEMV"),
         ("run va --size 1x2", "the size of VA is: elements"),
         ("run va --size 99999999999", "a size is at most"),
-        ("run gemv --size 100000x100000", "more than 268435456 elements"),
+        ("run gemv --size 100000x100000", "more than 134217728 elements"),
         ("run va --dpus 0", "2560"),
         ("run ts --size 5x0", "at least one sample"),
         ("run hst-s --size 5x513", "at most 512 bins"),
         ("run hst-l --size 5x0", "1 to 4096 bins"),
-        ("run trns --size 5x5x0", "at least one row"),
-        ("run trns --size 5x5x16x9", "at most 128 elements"),
+        ("run trns --size 5x5x0", "1 to 128 elements"),
+        ("run trns --size 5x5x16x9", "1 to 128 elements"),
+        ("run bfs --size 9000000x1", "at most 8388608 nodes"),
         ("--vendor nowhere", "nowhere"),
     ] {
         let output = prim(arguments, &[]);
@@ -79,7 +80,7 @@ fn bad_input_is_refused_with_its_cause() {
 fn the_vendors_kernels_agree_with_the_cpu_on_several_dpus() {
     let Some(repository) = repository("the vendor's PrIM kernels") else { return };
     let inputs = "VA 10007, GEMV 67x301, SpMV 101, SEL 10007, UNI 10007, BS 100003x97, TS 1001x64, \
-        BFS 1024, MLP 67, NW 600x100, HST-S 10007, HST-L 10007, RED 10007, SCAN-SSA 10007, \
+        BFS 1024, MLP 67x33, NW 600x100, HST-S 10007, HST-L 10007, RED 10007, SCAN-SSA 10007, \
         SCAN-RSS 10007, TRNS 101x37";
     for input in inputs.split(", ") {
         let (kernel, setup) = crate::case(input);
