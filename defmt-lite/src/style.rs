@@ -60,7 +60,6 @@ impl<'a> Style<'a> {
         style.notation = rest.one_of(b"xXobeE");
         style.debug = rest.one_of(b"?").is_some();
         match rest.0.trim_ascii_end() {
-            _ if rest.names_an_argument() => Err("a width or precision must be a literal number"),
             _ if has_point && style.precision.is_none() => Err("expected a precision after `.`"),
             [] => Ok(style),
             _ => Err("unknown notation; the log has `?`, `x`, `X`, `o`, `b`, `e` and `E`"),
@@ -89,16 +88,5 @@ impl Cursor<'_> {
             number = Some(tens.saturating_add((digit - b'0') as u32));
         }
         number
-    }
-
-    const fn names_an_argument(&self) -> bool {
-        let mut bytes = self.0;
-        while let [byte, rest @ ..] = bytes {
-            if matches!(byte, b'$' | b'*') {
-                return true;
-            }
-            bytes = rest;
-        }
-        false
     }
 }

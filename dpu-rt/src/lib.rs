@@ -52,6 +52,7 @@ pub mod counter;
 mod dma_buf;
 pub mod fifo;
 mod float;
+mod formats;
 pub mod heap;
 mod host_variable;
 mod kernel_test;

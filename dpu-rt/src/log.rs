@@ -40,7 +40,7 @@ static mut CELL: Cell = Cell([0; 2]);
 /// A bit for each tasklet that is about to panic. No launch follows one in which a bit is set.
 static mut FAILING: u32 = 0;
 
-/// Inlined, so that a kernel in which nothing can fail has no code for the reserve.
+/// Inlined with a constant tag, which leaves one call.
 #[unsafe(no_mangle)]
 fn __dpu_log_cell(tag: Tag, word: u32) {
     if tag == Tag::Failure {

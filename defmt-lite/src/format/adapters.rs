@@ -13,12 +13,14 @@ pub struct Debug2Format<'a, T: ?Sized>(pub &'a T);
 #[derive(Debug)]
 pub struct Display2Format<'a, T: ?Sized>(pub &'a T);
 
+#[diagnostic::do_not_recommend]
 impl<T: fmt::Debug + ?Sized> Format for Debug2Format<'_, T> {
     fn format(&self, f: Formatter<'_>) {
         Text(f).show(format_args!("{:?}", self.0));
     }
 }
 
+#[diagnostic::do_not_recommend]
 impl<T: fmt::Display + ?Sized> Format for Display2Format<'_, T> {
     fn format(&self, f: Formatter<'_>) {
         Text(f).show(format_args!("{}", self.0));

@@ -7,7 +7,7 @@ use core::{
     convert::Infallible,
     marker::PhantomData,
     mem::ManuallyDrop,
-    num::{NonZero, Saturating, TryFromIntError, Wrapping},
+    num::{IntErrorKind, NonZero, ParseIntError, Saturating, TryFromIntError, Wrapping},
     ops::{
         Bound, ControlFlow, Range, RangeFrom, RangeFull, RangeInclusive, RangeTo, RangeToInclusive,
     },
@@ -67,6 +67,14 @@ formats! {
     #[inline] [] Infallible => |never, _| match *never {};
     #[inline] [] TryFromIntError => |_, f| write!(f, "TryFromIntError(())");
     #[inline] [] TryFromSliceError => |_, f| write!(f, "TryFromSliceError(())");
+    #[inline] [] ParseIntError => |error, f| match error.kind() {
+        IntErrorKind::Empty => write!(f, "ParseIntError {{ kind: Empty }}"),
+        IntErrorKind::InvalidDigit => write!(f, "ParseIntError {{ kind: InvalidDigit }}"),
+        IntErrorKind::PosOverflow => write!(f, "ParseIntError {{ kind: PosOverflow }}"),
+        IntErrorKind::NegOverflow => write!(f, "ParseIntError {{ kind: NegOverflow }}"),
+        IntErrorKind::Zero => write!(f, "ParseIntError {{ kind: Zero }}"),
+        _ => write!(f, "ParseIntError"),
+    };
     #[inline] [] Utf8Error => |error, f| write!(
         f,
         "Utf8Error {{ valid_up_to: {:?}, error_len: {:?} }}",

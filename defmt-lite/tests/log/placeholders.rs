@@ -35,7 +35,7 @@ proptest! {
     #[test]
     fn text_matches_std(text: String, c: char, truth: bool) {
         let text = text.as_str();
-        same_as_std!("{text}|{text:?}|{text:20}|{text:*>20.3}|{text:20?}");
+        same_as_std!("{text}|{text:?}|{text:20}|{text:*>20.3}|{text:20?}|{text:$<9}");
         same_as_std!("{c}|{c:?}|{c:^4}|{c:5?}|{truth}|{truth:?}|{truth:>7}");
     }
 

@@ -62,6 +62,7 @@ fn the_types_of_core_match_debug() {
     same_as_std!("{:?}", (Wrapping(1), Reverse(2), NonZero::new(3u64), AtomicI32::new(-4)));
     same_as_std!("{:?}", (Cell::new(1), RefCell::new(2), ControlFlow::<u8>::Break(3)));
     same_as_std!("{:?}", (u8::try_from(256), <[u8; 2]>::try_from(&[1][..])));
+    same_as_std!("{:?}", ["", "x", "200", "-200"].map(str::parse::<i8>));
     same_as_std!("{:?}", str::from_utf8(std::hint::black_box(b"a\xFF")));
     same_as_std!("{:?}", (1, 2, 3, 4, 5, 6, 7, 8, 9, 10, 11, 12));
 }

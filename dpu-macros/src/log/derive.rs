@@ -1,7 +1,7 @@
 //! `#[derive(Format)]`, which shows a value as `#[derive(Debug)]` does.
 
 use proc_macro2::{Ident, Span, TokenStream, TokenTree};
-use quote::{ToTokens, format_ident, quote};
+use quote::{ToTokens, format_ident, quote, quote_spanned};
 use syn::{
     Attribute, Data, DeriveInput, Error, Fields, Member, ext::IdentExt, parse_quote,
     spanned::Spanned,
@@ -44,7 +44,11 @@ fn implement(defmt: &TokenStream, item: TokenStream) -> syn::Result<TokenStream>
             let span = Span::mixed_site().located_at(field.ty.span());
             format_ident!("__dpu_field{index}", span = span)
         });
-        let (values, template) = (bindings.clone(), template(name, fields));
+        let values = bindings.clone().map(|binding| match by_reference {
+            Some(_) => quote_spanned!(binding.span()=> *#binding),
+            None => quote!(#binding),
+        });
+        let template = template(name, fields);
         quote! {
             #path { #(#members: #by_reference #bindings),* } => #defmt::write!(#f, #template #(, #values)*),
         }
@@ -52,6 +56,7 @@ fn implement(defmt: &TokenStream, item: TokenStream) -> syn::Result<TokenStream>
     let (impl_generics, type_generics, where_clause) = generics.split_for_impl();
     Ok(quote! {
         #[automatically_derived]
+        #[diagnostic::do_not_recommend]
         impl #impl_generics #defmt::Format for #name #type_generics #where_clause {
             fn format(&self, #f: #defmt::Formatter<'_>) {
                 match *self { #(#arms)* }

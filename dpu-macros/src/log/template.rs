@@ -48,6 +48,10 @@ pub fn parse(mut rest: &str) -> Result<Vec<Token>, String> {
 
 fn placeholder(inside: &str, next_position: &mut usize) -> Result<Placeholder, &'static str> {
     let (argument, options) = inside.split_once(':').unwrap_or((inside, ""));
+    // A `$` at the start is a fill.
+    if options.contains(".*") || options.rfind('$').is_some_and(|position| position > 0) {
+        return Err("a width or precision must be a literal number");
+    }
     let (argument, ty) = match argument.split_once('=') {
         // A `?` stands for any type.
         Some((argument, ty)) if ty.contains('?') => (argument, None),

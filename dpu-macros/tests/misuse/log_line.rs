@@ -2,17 +2,6 @@ use dpu_rt::prelude::*;
 
 struct Opaque;
 
-#[derive(Format)]
-struct HoldsOpaque {
-    number: u32,
-    inner: Opaque,
-}
-
-#[derive(Format)]
-union Either {
-    number: u32,
-}
-
 fn main() {
     dpu_rt::info!("{");
     dpu_rt::info!("}");

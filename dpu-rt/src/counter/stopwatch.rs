@@ -68,7 +68,7 @@ mod both {
     pub struct Both([Ticks; 2]);
 
     /// What [`Both`] has counted.
-    #[derive(Clone, Copy, Debug, PartialEq, Eq)]
+    #[derive(Clone, Copy, Debug, PartialEq, Eq, defmt_lite::Format)]
     #[non_exhaustive]
     pub struct Counts {
         /// The DPU's cycles.

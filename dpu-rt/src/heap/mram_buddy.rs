@@ -13,7 +13,7 @@ const WORD: usize = size_of::<u64>();
 
 /// Allocates plain data of any size from a part of MRAM, as [`Buddy`](super::Buddy) does in WRAM.
 ///
-/// The allocator itself takes 124 bytes of WRAM, whatever the arena's size, and starts without
+/// The allocator itself takes 128 bytes of WRAM, whatever the arena's size, and starts without
 /// touching the arena. It keeps its records in the free blocks, so neither the kernel nor the host
 /// may write to those. One that does gets wrong data or a panic, but no undefined behaviour.
 ///

@@ -89,5 +89,4 @@ fn the_collections_of_alloc_work_in_the_wram_that_is_left() {
     let report = failure(&mut dpu).to_string();
     assert!(report.contains("panicked at src/bin/global_allocator.rs:"), "{report}");
     assert!(report.contains("memory allocation of"), "{report}");
-    println!("{report}");
 }

@@ -22,6 +22,7 @@ fn every_kind_of_value_arrives() {
             "[1] ERROR  \"eight by\" nine byte".into(),
             format!("[1] {seed} [1, 2] [0b] n"),
             "[1] [Point, Line(15, 2), Circle { radius: 0.5 }] (Some(5 V), 1..15)".into(),
+            "[1] 15 Err(Empty)".into(),
         ];
         assert_eq!(dpu.log(0).unwrap(), expected);
     }

@@ -3,7 +3,7 @@
 #![no_std]
 #![no_main]
 
-use dpu_rt::{Formatter, prelude::*};
+use dpu_rt::{Formatter, prelude::*, sync::Channel};
 
 #[host]
 static SEED: i64;
@@ -61,4 +61,5 @@ fn every_kind(seed: i64) {
     println!("{seed} {:?} {:02x} {name}", DmaBuf::new([1u8, 2]), &[10u64, 11][1..], name = "n");
     let shapes = [Shape::Point, Shape::Line(byte, 2), Shape::Circle { radius: 0.5 }];
     println!("{shapes} {}", (Some(Volts(5)), 1..byte));
+    println!("{} {}", Mutex::new(byte).lock(), Channel::<u8, 1>::new().try_recv());
 }
