@@ -90,3 +90,8 @@ fn the_collections_of_alloc_work_in_the_wram_that_is_left() {
     assert!(report.contains("panicked at src/bin/global_allocator.rs:"), "{report}");
     assert!(report.contains("memory allocation of"), "{report}");
 }
+
+#[test]
+fn costs_of_allocators_and_the_log() {
+    crate::costs::check_table("costs_heap", Chip::V1A, |_| ());
+}
