@@ -10,6 +10,7 @@ mod failures;
 mod harness;
 mod logging;
 mod mailboxes;
+mod mram_costs;
 mod mram_records;
 mod mram_teams;
 mod program;
