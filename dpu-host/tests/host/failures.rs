@@ -59,7 +59,7 @@ fn a_deadlock_groups_tasklets_that_wait_alike() {
         "DPU 0: deadlock: no tasklet can go on
   tasklet 0: stopped
     at instruction 0x80000018
-  tasklets 1, 2, 3: spinning on atomic bit 200
+  tasklets 1, 2, 3: spinning on atomic bit 200; tasklet 0 holds it
     at instruction 0x80000010"
     );
 }

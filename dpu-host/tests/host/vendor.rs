@@ -38,7 +38,7 @@ fn a_fault_has_its_c_source_line() {
     println!("{error}");
     let [failure] = &error.failures[..] else { panic!("{error}") };
     assert!(failure.to_string().starts_with("DPU 1, tasklet 0: DMA fault: 8 bytes at 0x4"));
-    let frame = failure.tasklets[0].backtrace.last().unwrap();
+    let frame = &failure.tasklets[0].backtrace[1];
     let location = frame.location.as_ref().unwrap();
     assert_eq!(frame.function.as_deref(), Some("main_kernel1"));
     assert!(location.file.ends_with("dpu/task.c") && location.line == 67, "{location}");
