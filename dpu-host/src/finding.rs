@@ -152,7 +152,11 @@ fn misalignment(address: Address) -> String {
 impl Event {
     fn new(program: &Program, site: &Site, action: &str) -> Self {
         let calls = [site.pc].into_iter().chain(site.callers.iter().copied());
-        let backtrace = calls.flat_map(|pc| program.frames(pc)).collect();
+        let mut backtrace: Vec<Frame> = calls.flat_map(|pc| program.frames(pc)).collect();
+        // `#[entry]` wraps the user's function in one of this name.
+        if program.metadata().is_some() && backtrace.len() > 1 {
+            backtrace.pop_if(|outermost| outermost.function.as_deref() == Some("main"));
+        }
         Self { tasklet: site.tasklet, action: action.into(), pc: site.pc, backtrace }
     }
 

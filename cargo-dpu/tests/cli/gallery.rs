@@ -36,7 +36,7 @@ fn each_kernel_gets_its_message() {
             assert!(message.starts_with(replayed["message"].as_str().unwrap()), "{replayed}");
         }
         if status != "ok" {
-            messages += &format!("{case}: {status}\n{}\n", stable(message));
+            messages += &format!("{case}: {}\n{}\n", status.as_str().unwrap(), stable(message));
         }
     }
 
@@ -62,21 +62,24 @@ fn stable(message: &str) -> String {
         let is_foreign_frame = line.starts_with("in ") && !line.contains(" at src/");
         !is_foreign_frame && !line.starts_with("at instruction") && !line.starts_with("through ")
     };
-    let mask = |word: &str, before: &str| match word {
-        _ if word.starts_with("0x") => "0x_".to_owned(),
-        _ if before.ends_with("schedule") || before == "byte" => "_".to_owned(),
-        _ if word.starts_with('r') && word[1..].starts_with(|c: char| c.is_ascii_digit()) => {
-            "r_".into()
-        }
-        _ => word.to_owned(),
-    };
     let lines = message.lines().filter(is_kept).map(|line| {
-        let words: Vec<&str> = line.split(" (and ").next().unwrap().split(' ').collect();
-        let masked =
-            words.iter().zip([""].iter().chain(&words)).map(|(word, before)| mask(word, before));
-        masked.collect::<Vec<_>>().join(" ") + "\n"
+        let line = line.split(" (and ").next().unwrap();
+        ["0x", "schedule ", "byte ", "cls r", ", r"].into_iter().fold(line.into(), mask_after)
+            + "\n"
     });
     lines.collect()
+}
+
+/// Replaces each number that follows `marker`.
+fn mask_after(line: String, marker: &str) -> String {
+    let parts = line.split(marker).enumerate().map(|(index, part)| {
+        if index > 0 && part.starts_with(|c: char| c.is_ascii_digit()) {
+            format!("_{}", part.trim_start_matches(|c: char| c.is_ascii_hexdigit()))
+        } else {
+            part.into()
+        }
+    });
+    parts.collect::<Vec<_>>().join(marker)
 }
 
 /// One tasklet with a stack of 64 bytes, whose `main` calls `leaf` twice.

@@ -12,7 +12,7 @@ const MAX_DEPTH: usize = 1 << 14;
 pub struct Context(u16);
 
 /// A [`Site`] in little room.
-#[derive(Clone, Copy, Default, PartialEq, Eq)]
+#[derive(Clone, Copy, Default, PartialEq, Eq, PartialOrd, Ord)]
 pub struct Place {
     pub pc: Pc,
     pub context: Context,

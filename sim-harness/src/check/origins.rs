@@ -2,12 +2,12 @@
 
 use std::{collections::BTreeMap, num::NonZeroU16};
 
-use dpu_isa::{Pc, executable::Address};
+use dpu_isa::executable::Address;
 
-use super::calls::{Calls, Context, Place};
+use super::calls::{Calls, Place};
 use crate::Site;
 
-/// One instruction with its callers. Of its reads, only the latest is remembered.
+/// One instruction with its callers and tasklet. Of its reads, only the latest is remembered.
 #[derive(Clone, Copy, PartialEq, Eq)]
 pub struct Origin(NonZeroU16);
 
@@ -19,13 +19,13 @@ impl Origin {
 #[derive(Clone, Default)]
 pub struct Origins {
     reads: Vec<(Address, Place)>,
-    known: BTreeMap<(Pc, Context), Origin>,
+    known: BTreeMap<Place, Origin>,
 }
 
 impl Origins {
     pub fn read(&mut self, address: Address, at: Place) -> Origin {
         let next = u16::try_from(self.reads.len() + 1).ok().and_then(NonZeroU16::new).map(Origin);
-        let known = self.known.get(&at.code()).copied();
+        let known = self.known.get(&at).copied();
         match (known, next.filter(|&next| next != Origin::UNKNOWN)) {
             (Some(origin), _) => {
                 self.reads[usize::from(origin.0.get()) - 1] = (address, at);
@@ -33,7 +33,7 @@ impl Origins {
             }
             (None, Some(origin)) => {
                 self.reads.push((address, at));
-                self.known.insert(at.code(), origin);
+                self.known.insert(at, origin);
                 origin
             }
             (None, None) => Origin::UNKNOWN,
