@@ -277,6 +277,9 @@ impl<'a, O: Observer, C: Check> Launch<'a, O, C> {
                 self.dpu.bit_holders[usize::from(index)] = (issue.id, before.0);
             } else {
                 self.flip_run_bit(kind, TaskletId(index), issue.cycle);
+                if kind == BitOp::Resume && self.dpu.layout.wait_queue.is_some() {
+                    self.state.scheduler.pin(issue.id);
+                }
             }
         } else if repeats {
             self.state.spinning |= issue.id.mask();

@@ -14,6 +14,8 @@ const LOG_BUFFERS: [&str; 2] = ["__dpu_log_buffer", printf::BUFFER_SYMBOL];
 /// Parts of the names of the locks with which a runtime guards its log and partial-word writes.
 const INTERNAL_LOCKS: [&str; 3] = ["WORD_LOCK", "dpu_rt::log::", "__stdout_buffer_lock"];
 
+const WAIT_QUEUE: &str = "__sys_wq_table";
+
 /// The vendor's compiler reaches single MRAM values through a word here for each tasklet.
 const SOFTWARE_CACHE: &str = "__sw_cache_buffer";
 
@@ -38,6 +40,9 @@ pub(crate) struct Layout {
     pub host_variables: Vec<Range<u32>>,
     /// The log's buffer in MRAM.
     pub log: Range<u32>,
+    /// The links of the vendor's sleeping tasklets. Its barrier reads one just after it wakes the
+    /// owner, which is safe only because the hardware never lets that one overtake it.
+    pub wait_queue: Option<Range<u32>>,
     pub internal_bits: Vec<Range<u32>>,
     /// The bit that makes atomic operations atomic.
     pub atomics_bit: Option<u8>,
@@ -86,6 +91,7 @@ impl Layout {
             layout.mark_atomics(&Metadata::parse(metadata).unwrap_or_default());
             return layout;
         }
+        layout.wait_queue = place(WAIT_QUEUE, Memory::Wram);
         layout.frames = frames(executable.section(".stack_sizes").unwrap_or_default());
         layout.software_cache = place(SOFTWARE_CACHE, Memory::Wram)
             .map_or(0..0, |cache| extent(cache.start, 8 * executable.chip().tasklets()));

@@ -37,6 +37,8 @@ pub(crate) struct Shuffle {
     /// Whether a tasklet that is started mostly overtakes the others. Each tasklet boots the next,
     /// so by chance alone the last would hardly ever come first.
     newcomers_lead: bool,
+    /// The tasklets that may issue whatever their priority, up to their next event.
+    pinned: u64,
 }
 
 /// Which of the running tasklets may issue during a phase.
@@ -57,6 +59,7 @@ impl Shuffle {
             phase_scale: 0,
             preemption_odds: 0,
             newcomers_lead: false,
+            pinned: 0,
         };
         shuffle.phase_scale = 7 + shuffle.below(14);
         shuffle.preemption_odds = 2 << shuffle.below(8);
@@ -92,14 +95,19 @@ impl Shuffle {
             Admission::AllBut(count) => running.count_ones().saturating_sub(count).max(1),
         };
         let masks = self.ranking.iter().map(|id| id.mask() & running).filter(|&mask| mask != 0);
-        masks.take(count as usize).sum()
+        masks.take(count as usize).sum::<u64>() | self.pinned & running
     }
 
     /// `tasklet` has dealt with the others, or found that it must wait for them.
     pub fn after_event(&mut self, tasklet: TaskletId, waits: bool) {
+        self.pinned &= !tasklet.mask();
         if waits || self.below(self.preemption_odds) == 0 {
             self.demote(tasklet);
         }
+    }
+
+    pub fn pin(&mut self, tasklet: TaskletId) {
+        self.pinned |= tasklet.mask();
     }
 
     pub fn after_wake(&mut self, tasklet: TaskletId) {

@@ -110,6 +110,13 @@ impl Scheduler {
         }
     }
 
+    /// Keeps the shuffle from holding `tasklet` up before its next transfer or bit operation.
+    pub fn pin(&mut self, tasklet: TaskletId) {
+        if let Some(shuffle) = &mut self.shuffle {
+            shuffle.pin(tasklet);
+        }
+    }
+
     /// Tells the shuffle of a transfer or bit operation, which may have been in vain.
     pub fn after_event(&mut self, tasklet: TaskletId, waits: bool) {
         if let Some(shuffle) = &mut self.shuffle {

@@ -194,7 +194,9 @@ impl Checker {
             self.values.load(at, op, facts, cell);
             AccessKind::Read
         };
-        self.races.access(at, (cell, kind), self.layout.atomic(at.pc), &mut self.reports);
+        if self.layout.wait_queue.as_ref().is_none_or(|links| !links.contains(&cell.address)) {
+            self.races.access(at, (cell, kind), self.layout.atomic(at.pc), &mut self.reports);
+        }
     }
 
     fn call(&mut self, tasklet: &Tasklet, op: &Operation, facts: Facts) {

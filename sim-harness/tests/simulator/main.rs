@@ -3,6 +3,8 @@
 mod checkers;
 mod conditions;
 mod deadlocks;
+#[path = "../../../dpu-isa/tests/support/elf.rs"]
+mod elf;
 mod instructions;
 mod memory;
 mod printf;

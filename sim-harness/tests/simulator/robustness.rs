@@ -1,10 +1,16 @@
-//! Arbitrary programs and logs never panic or hang the simulator.
+//! Arbitrary files, programs, assembly text and logs never panic or hang the simulator.
 
-use dpu_isa::{Chip, Instruction};
+use dpu_isa::{
+    Chip, Instruction, Pc,
+    executable::{Executable, abi},
+};
 use proptest::{prelude::*, test_runner::RngSeed};
 use sim_harness::{Dpu, Image, Memory, Outcome, Schedule, printf};
 
-use crate::support::{assemble, registers};
+use crate::{
+    elf::Elf,
+    support::{assemble, registers},
+};
 
 pub fn seeded(cases: u32) -> ProptestConfig {
     let defaults = ProptestConfig::with_cases(cases);
@@ -20,6 +26,67 @@ fn instruction() -> impl Strategy<Value = Option<Instruction>> {
 
 fn log_byte() -> impl Strategy<Value = u8> {
     prop_oneof![any::<u8>(), prop::sample::select(&b"%%%\0\0sdxefcl.*$-+#'099"[..])]
+}
+
+/// A program in the vendor's style, with all that the checkers read from a file.
+fn vendors_file() -> Vec<u8> {
+    let code = "jnz id, .+2; boot id, 1; ld d22, id8, 0; call r23, 5; stop true, .
+                move r0, 4; ldma r22, r0, 0; lw r1, r22, 0; sw zero, 16, r1; sdma r22, r0, 0; jump r23";
+    let stacks = [64, 128, 64, 192, 0, 0].map(u32::to_le_bytes);
+    Elf::new(Some(Chip::V1A), Some(2), code)
+        .symbol(abi::END_SYMBOL, abi::IRAM_BASE + 32, 0)
+        .loaded(abi::HOST_SECTION, 0, stacks.as_flattened())
+        .symbol(abi::STACK_TABLE_SYMBOL, 0, 16)
+        .symbol("RESULT", 16, 4)
+        .symbol("__sw_cache_buffer", 16, 0)
+        .reserved(".mram.noinit", abi::MRAM_BASE, 64)
+        .symbol(printf::BUFFER_SYMBOL, abi::MRAM_BASE, 64)
+        .unloaded(".stack_sizes", &[40, 0, 0, 0x80, 0x88, 0])
+        .build()
+}
+
+const TOKENS: &str = "add sub.s move jump call ld sd sw_id ldma acquire mul_step lsl_add fault stop \
+    r0 r23 r24 d0 d1 zero id8 s3 nz true xgts nc14 !big . .+7 a a: 1: 1b 1f 0 -1 0x7fffffff \
+    4294967296 99999999999999999999999 , , , , , ; ( ) + - * / << >> ~ // % ? é \0";
+
+proptest! {
+    #![proptest_config(seeded(1000))]
+
+    #[test]
+    fn damaged_files_are_refused_or_run_under_the_checkers(
+        damage in prop::collection::vec((any::<prop::sample::Index>(), damaging_byte()), 1..6),
+    ) {
+        let mut file = vendors_file();
+        for (place, byte) in damage {
+            *place.get_mut(&mut file) = byte;
+        }
+        if let Ok(executable) = Executable::parse(&file) {
+            let mut dpu = Dpu::new(&Image::new(&executable), 0);
+            dpu.set_checks(true);
+            prop_assert!(dpu.launch(2000).instructions <= 2000);
+        }
+    }
+
+    #[test]
+    fn random_tokens_are_refused_or_encode(
+        tokens in prop::collection::vec(prop::sample::select(Vec::from_iter(TOKENS.split(' '))), 0..12),
+    ) {
+        if let Ok(code) = dpu_isa::assemble(&tokens.join(" "), Pc(0), &|_| None) {
+            prop_assert!(code.len() <= tokens.len() && code.iter().all(|it| it.encode().is_ok()));
+        }
+    }
+}
+
+fn damaging_byte() -> impl Strategy<Value = u8> {
+    prop_oneof![any::<u8>(), Just(0), Just(0x7F), Just(0xFF)]
+}
+
+#[test]
+fn deep_expressions_are_refused() {
+    for opening in ["(", "-", "~", "-("] {
+        let text = format!("move r0, {}", opening.repeat(200_000));
+        assert!(dpu_isa::assemble(&text, Pc(0), &|_| None).is_err());
+    }
 }
 
 proptest! {

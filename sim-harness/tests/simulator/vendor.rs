@@ -4,7 +4,7 @@
 use std::{env, fs, path::PathBuf};
 
 use dpu_isa::executable::{Executable, abi};
-use sim_harness::{Dpu, FindingKind, Image, Memory, Outcome, Run, printf};
+use sim_harness::{Dpu, FindingKind, Image, Memory, Outcome, Run, Schedule, printf};
 
 use crate::support::{read, registers, words};
 
@@ -149,6 +149,20 @@ fn racy_checksum() {
         println!("total {total} of {}", sums.iter().sum::<u32>());
         assert!((sums[0]..=sums.iter().sum()).contains(&total));
         assert_eq!(program.log(), format!("\nThe checksum is {total}"));
+    });
+}
+
+/// It has two barriers, which share the runtime's wait queue.
+#[test]
+fn prim_histogram_under_schedules() {
+    with_program("852866031/prim-benchmarks-insight/HST-L/bin/dpu_code", |mut program| {
+        for seed in 0..30 {
+            program.dpu.set_schedule(Schedule::Seeded(seed));
+            program.set("DPU_INPUT_ARGUMENTS", [1024, 1024, 256, 0]);
+            program.set(abi::MRAM_HEAP_SYMBOL, (0..256).map(|bin| 16 * bin));
+            program.launch();
+            assert_eq!(program.get(abi::MRAM_HEAP_SYMBOL, 512)[256..], [1; 256]);
+        }
     });
 }
 
