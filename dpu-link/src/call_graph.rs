@@ -28,6 +28,7 @@ impl CallGraph {
         for &id in &graph.functions {
             let insts = program.functions[id].body().into_iter().flat_map(|body| body.insts());
             let mut callees: Vec<_> = insts.flat_map(|inst| graph.targets(program, inst)).collect();
+            callees.extend(program.functions[id].endings());
             callees.sort_unstable();
             callees.dedup();
             graph.callees[id] = callees;
@@ -54,6 +55,8 @@ impl CallGraph {
                 }
                 Operand::Func(id) if functions.insert(id) => {
                     self.functions.push(id);
+                    pending
+                        .extend(program.functions[id].endings().iter().copied().map(Operand::Func));
                     let Some(body) = program.functions[id].body() else { continue };
                     let callee = |inst: &Inst| {
                         if let Op::Call(callee) = inst.op {

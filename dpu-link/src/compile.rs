@@ -76,9 +76,12 @@ impl Compiler<'_> {
     }
 
     fn compile_component(&mut self, component: &[FuncId], dump: &Dump) -> Result<()> {
-        if let Definition::Assembly(text) = self.program.functions[component[0]].definition {
-            let code = assemble_own(text, 0, &|_| None);
-            let clobbers = code.iter().flat_map(Instruction::registers_written).collect();
+        if let Definition::Assembly { text, endings } =
+            &self.program.functions[component[0]].definition
+        {
+            let code = assemble_own(text, 0, &|_| Some(0));
+            let own: RegSet = code.iter().flat_map(Instruction::registers_written).collect();
+            let clobbers = endings.iter().fold(own, |all, &id| all | self.functions[id].clobbers);
             self.functions[component[0]] =
                 Compiled { len: code.len() as u32, clobbers, ..Compiled::default() };
             return Ok(());

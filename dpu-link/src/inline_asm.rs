@@ -43,6 +43,8 @@ pub struct InlineAsm {
     pub named: RegSet,
     /// The number of instructions.
     pub len: usize,
+    /// Its outputs depend on its inputs alone, and nothing else happens.
+    pub is_pure: bool,
 }
 
 impl InlineAsm {
@@ -54,6 +56,7 @@ impl InlineAsm {
             inputs: Vec::new(),
             named: RegSet::EMPTY,
             len: 0,
+            is_pure: false,
         };
         let mut labels = 0;
         for constraint in
@@ -80,6 +83,12 @@ impl InlineAsm {
         }
         asm.inspect()?;
         Ok(asm)
+    }
+
+    /// One of the linker's own sequences, which computes so many outputs from so many inputs.
+    pub fn pure(template: &str, outputs: usize, inputs: usize) -> Self {
+        let asm = Self::parse(template, &("=&r,".repeat(outputs) + &"r,".repeat(inputs)));
+        Self { is_pure: true, ..asm.expect("the linker's own assembly text is valid") }
     }
 
     fn split(&mut self, mut template: &str, labels: usize) -> Result<(), Refusal> {

@@ -116,20 +116,14 @@ fn complete(
                 optimize::optimize(program, id, goal == Goal::Size)?;
             }
         }
+        program.functions.keys().for_each(|id| routines::define(program, id));
         let graph = CallGraph::new(program, entry);
         refuse_hopeless(program, graph.functions.iter().copied(), HOPELESS_AS_OPTIMIZED, options)?;
-        let mut missing = Vec::new();
-        for &id in &graph.functions {
-            let function = &mut program.functions[id];
-            match (&function.definition, routines::find(&function.symbol)) {
-                (Definition::Missing, Some((signature, text))) => {
-                    (function.signature, function.definition) =
-                        (signature, Definition::Assembly(text));
-                }
-                (Definition::Missing, None) if searched.insert(id) => missing.push(id),
-                _ => {}
-            }
-        }
+        let is_missing =
+            |id: FuncId| matches!(program.functions[id].definition, Definition::Missing);
+        let functions = graph.functions.iter().copied();
+        let missing: Vec<_> =
+            functions.filter(|&id| is_missing(id) && searched.insert(id)).collect();
         if missing.is_empty() {
             graph.check_calls(program)?;
             return Ok(graph);

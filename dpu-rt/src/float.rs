@@ -6,6 +6,19 @@ mod sealed {
     impl Sealed for f64 {}
 }
 
+/// `libm`, but for what the linker has written by hand.
+mod math {
+    pub use libm::*;
+
+    #[cfg(target_os = "dpurte")]
+    #[allow(unsafe_code)]
+    // SAFETY: the linker defines it with these types, and it only computes its result.
+    unsafe extern "C" {
+        #[link_name = "__f32_sqrt"]
+        pub safe fn sqrtf(x: f32) -> f32;
+    }
+}
+
 /// Declares the trait from a table of `method(parameters) = f32 function, f64 function;`.
 macro_rules! float_trait {
     ($($(#[$doc:meta])* $method:ident($($parameter:ident),*) = $single:ident, $double:ident;)*) => {
@@ -45,7 +58,7 @@ macro_rules! float_impl {
         impl Float for $ty {
             $(#[inline]
             fn $method(self $(, $parameter: Self)*) -> Self {
-                libm::$function(self $(, $parameter)*)
+                math::$function(self $(, $parameter)*)
             })*
 
             #[inline]

@@ -39,7 +39,7 @@ impl Bits {
         Self::new(!value, value, 1)
     }
 
-    fn unsigned(width: u32) -> Self {
+    pub fn unsigned(width: u32) -> Self {
         Self::new(!low_mask(width), 0, 1)
     }
 

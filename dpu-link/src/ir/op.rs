@@ -105,6 +105,9 @@ impl Op {
     /// Whether the results depend on the arguments alone, and nothing else happens.
     pub fn is_pure(&self) -> bool {
         use Op::*;
+        if let Asm(asm) = self {
+            return asm.is_pure;
+        }
         matches!(
             self,
             Binary(_)

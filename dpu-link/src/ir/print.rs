@@ -98,7 +98,7 @@ impl Display for Program {
             write!(f, "\nfn {id} {:?}: ", function.name)?;
             match &function.definition {
                 Definition::Missing => writeln!(f, "missing")?,
-                Definition::Assembly(_) => writeln!(f, "assembly")?,
+                Definition::Assembly { .. } => writeln!(f, "assembly")?,
                 Definition::Ssa(body) => {
                     write!(f, "{} bytes of locals\n{body}", body.locals.bytes)?
                 }

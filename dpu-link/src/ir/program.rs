@@ -27,8 +27,11 @@ pub enum Definition {
     /// Used, and not yet looked for in the libraries.
     Missing,
     Ssa(Body),
-    /// One of the linker's own [`routines`](crate::routines).
-    Assembly(&'static str),
+    /// One of the linker's own [`routines`](crate::routines), and the others that it jumps to.
+    Assembly {
+        text: &'static str,
+        endings: Vec<FuncId>,
+    },
 }
 
 #[derive(Clone)]
@@ -46,6 +49,11 @@ pub struct Function {
 impl Function {
     pub fn body(&self) -> Option<&Body> {
         if let Definition::Ssa(body) = &self.definition { Some(body) } else { None }
+    }
+
+    /// The routines that it ends in, if it is one itself.
+    pub fn endings(&self) -> &[FuncId] {
+        if let Definition::Assembly { endings, .. } = &self.definition { endings } else { &[] }
     }
 
     pub fn body_mut(&mut self) -> Option<&mut Body> {

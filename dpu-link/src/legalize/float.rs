@@ -1,8 +1,17 @@
-//! Floating point: bit operations inline, the rest by the routines of `compiler_builtins`.
+//! Floating point: bit operations inline, the rest by [`routines`](crate::routines). Those that
+//! are not written by hand come from `compiler_builtins`, whose names all of them follow.
 
-use super::{Int, Legalizer, Refusal};
+use std::ops::RangeInclusive;
+
+use super::{Arithmetic, Int, Legalizer, Refusal};
 use crate::ir::BinaryOp::{And, Or, Xor};
 use crate::ir::{Comparison, Operand};
+
+/// The outcomes of a comparison, as LLVM's predicates have them.
+const EQUAL: u8 = 1;
+const GREATER: u8 = 2;
+const LESS: u8 = 4;
+const UNORDERED: u8 = 8;
 
 /// How the routines' names spell a float of this width.
 fn float_mode(bits: u32) -> Result<&'static str, Refusal> {
@@ -32,6 +41,33 @@ fn landmarks(bits: u32) -> Result<(u64, u64), Refusal> {
     })
 }
 
+/// The bit patterns that compare with the number `constant` with one of `outcomes`.
+fn spans_around(constant: u64, outcomes: u8, sign: u64, infinity: u64) -> Vec<RangeInclusive<u64>> {
+    let magnitude = constant & !sign;
+    let mut spans: Vec<RangeInclusive<u64>> = Vec::new();
+    // Among the numbers of one sign, patterns rise with the distance from zero.
+    for (base, nearer, farther) in [(0, LESS, GREATER), (sign, GREATER, LESS)] {
+        let parts = if constant & sign == base || magnitude == 0 {
+            vec![
+                (nearer, 0..magnitude),
+                (EQUAL, magnitude..magnitude + 1),
+                (farther, magnitude + 1..infinity + 1),
+            ]
+        } else {
+            vec![(farther, 0..infinity + 1)]
+        };
+        for (outcome, part) in parts.into_iter().filter(|(_, part)| !part.is_empty()) {
+            let (first, last) = (base + part.start, base + part.end - 1);
+            match spans.last_mut() {
+                _ if outcomes & outcome == 0 => {}
+                Some(span) if span.end() + 1 == first => *span = *span.start()..=last,
+                _ => spans.push(first..=last),
+            }
+        }
+    }
+    spans
+}
+
 impl Legalizer<'_> {
     fn call_for(&mut self, routine: &str, args: &[Int], bits: u32) -> Int {
         self.call_library(routine, args, &[bits]).remove(0)
@@ -39,6 +75,10 @@ impl Legalizer<'_> {
 
     /// `add`, `sub`, `mul` or `div`.
     pub fn float_arithmetic(&mut self, name: &str, a: &Int, b: &Int) -> Result<Int, Refusal> {
+        if name == "sub" {
+            let negated = self.float_negate(b);
+            return self.float_arithmetic("add", a, &negated);
+        }
         Ok(self.call_for(
             &format!("__{name}{}3", float_mode(a.bits)?),
             &[a.clone(), b.clone()],
@@ -48,6 +88,9 @@ impl Legalizer<'_> {
 
     /// A function of C's `math.h`, by its name for doubles.
     pub fn float_function(&mut self, name: &str, args: &[Int]) -> Result<Int, Refusal> {
+        if (name, args[0].bits) == ("sqrt", 32) {
+            return Ok(self.call_for("__f32_sqrt", args, 32));
+        }
         let suffix = if float_mode(args[0].bits)? == "sf" { "f" } else { "" };
         Ok(self.call_for(&format!("{name}{suffix}"), args, args[0].bits))
     }
@@ -71,36 +114,47 @@ impl Legalizer<'_> {
         self.bitwise(Or, &magnitude, &sign)
     }
 
-    /// Whether the outcome is among `outcomes`: equal (1), greater (2), less (4), unordered (8).
+    /// Whether the outcome is among `outcomes`, a set of [`EQUAL`] and its kin.
     pub fn float_compare(&mut self, outcomes: u8, a: &Int, b: &Int) -> Result<Operand, Refusal> {
-        if outcomes & 8 != 0 {
+        let (_, infinity) = landmarks(a.bits)?;
+        let sign = 1 << (a.bits - 1);
+        let number = |x: &Int| x.as_u64().filter(|bits| bits & !sign <= infinity);
+        if outcomes & UNORDERED != 0 {
             let opposite = self.float_compare(outcomes ^ 15, a, b)?;
             return Ok(self.b.binary(Xor, opposite, 1));
         }
-        // For unordered numbers, `__le` returns 1 and `__ge` returns -1.
-        let (routine, comparison) = match outcomes {
-            1 => ("le", Comparison::Eq),
-            2 => ("ge", Comparison::Gts),
-            3 => ("ge", Comparison::Ges),
-            4 => ("le", Comparison::Lts),
-            5 => ("le", Comparison::Les),
-            6 => {
-                let (ordered, equal) = (self.float_compare(7, a, b)?, self.float_compare(1, a, b)?);
-                return Ok(self.b.binary(Xor, ordered, equal));
-            }
-            7 => {
-                let (a_is_nan, b_is_nan) = (self.float_class(a, 3)?, self.float_class(b, 3)?);
-                let either = self.b.binary(Or, a_is_nan, b_is_nan);
-                return Ok(self.b.binary(Xor, either, 1));
-            }
-            _ => return Ok(Operand::ZERO),
-        };
-        let order = self.call_for(
-            &format!("__{routine}{}2", float_mode(a.bits)?),
-            &[a.clone(), b.clone()],
-            32,
-        );
-        Ok(self.b.compare(comparison, order.low(), 0))
+        if outcomes == EQUAL | GREATER | LESS {
+            let (a_is_nan, b_is_nan) = (self.float_class(a, 3)?, self.float_class(b, 3)?);
+            let either = self.b.binary(Or, a_is_nan, b_is_nan);
+            return Ok(self.b.binary(Xor, either, 1));
+        }
+        if let Some(constant) = number(b) {
+            let spans = spans_around(constant, outcomes, sign, infinity);
+            return Ok(self.has_bits_in(a, &spans));
+        }
+        // The routine's bits are greater (1), less (2), equal (4) and unordered (8).
+        let wanted = outcomes >> 1 | (outcomes & EQUAL) << 2;
+        let outcome = self.call_for(&format!("__f{}_compare", a.bits), &[a.clone(), b.clone()], 32);
+        let found = self.b.binary(And, outcome.low(), u32::from(wanted));
+        Ok(self.b.compare(Comparison::Ne, found, 0))
+    }
+
+    fn has_bits_in(&mut self, x: &Int, spans: &[RangeInclusive<u64>]) -> Operand {
+        let constant = |value| Int::constant(x.bits, value);
+        let sign = 1 << (x.bits - 1);
+        if spans == [0..=0, sign..=sign] {
+            let magnitude = self.float_magnitude(x);
+            return self.compare(Comparison::Eq, &magnitude, &constant(0));
+        }
+        spans.iter().fold(Operand::ZERO, |so_far, span| {
+            let inside = if span.start() == span.end() {
+                self.compare(Comparison::Eq, x, &constant(*span.start()))
+            } else {
+                let offset = self.arithmetic(Arithmetic::Sub, x, &constant(*span.start()));
+                self.compare(Comparison::Leu, &offset, &constant(span.end() - span.start()))
+            };
+            self.b.binary(Or, so_far, inside)
+        })
     }
 
     /// `llvm.is.fpclass`: whether `x` is in one of the classes whose bits are set.
@@ -155,6 +209,10 @@ impl Legalizer<'_> {
     /// Saturates and turns NaN into 0, as Rust's `as` does and as the routines do at their widths.
     pub fn float_to_int(&mut self, signed: bool, x: &Int, bits: u32) -> Result<Int, Refusal> {
         let (width, mode) = int_mode(bits)?;
+        if (x.bits, width) == (32, 64) {
+            let exact = self.float_resize(x, 64)?;
+            return self.float_to_int(signed, &exact, bits);
+        }
         let routine =
             format!("__fix{}{}{mode}", if signed { "" } else { "uns" }, float_mode(x.bits)?);
         let mut result = self.call_for(&routine, std::slice::from_ref(x), width);

@@ -12,8 +12,19 @@ impl Legalizer<'_> {
             let product = self.call_library("__multi3", &factors, &[128]);
             return self.resize(&product[0], a.bits, false);
         }
+        if a.words.len() == 2 && self.has_costly_top(a) && self.has_costly_top(b) {
+            let factors = [self.widen(a, false), self.widen(b, false)];
+            let product = self.call_library("__mul64", &factors, &[64]);
+            return self.resize(&product[0], a.bits, false);
+        }
         let words = self.long_product(&a.words, &b.words, a.words.len());
         self.truncated(a.bits, &words)
+    }
+
+    /// Whether a product with the top word takes more than two instructions.
+    fn has_costly_top(&self, x: &Int) -> bool {
+        let bits = self.b.bits(x.top());
+        bits.sign_bits < 32 && bits.as_const().is_none_or(|top| top.count_ones() > 2)
     }
 
     /// The lowest `count` words of an unsigned product, a row at a time.
@@ -106,25 +117,34 @@ impl Legalizer<'_> {
         }
         let bits = a.bits.next_power_of_two().max(32);
         let operands = [self.resize(a, bits, signed), self.resize(b, bits, signed)];
-        let result = if bits == 32 {
-            Int::word(
-                self.b.emit(Op::DivRem { signed }, &[operands[0].low(), operands[1].low()])
-                    [usize::from(remainder)],
-            )
-        } else {
-            let width = match bits {
-                64 => "di3",
-                128 => "ti3",
-                _ => return Err(format!("division of {}-bit integers", a.bits)),
-            };
-            let routine = format!(
-                "__{}{}{width}",
-                if signed { "" } else { "u" },
-                if remainder { "mod" } else { "div" }
-            );
-            self.call_library(&routine, &operands, &[bits]).remove(0)
+        let result = match bits {
+            32 => {
+                let words = operands.each_ref().map(Int::low);
+                Int::word(self.b.emit(Op::DivRem { signed }, &words)[usize::from(remainder)])
+            }
+            64 if signed => self.divide_signed_doublewords(remainder, &operands),
+            64 => self.divide_doublewords(remainder, &operands),
+            128 => {
+                let sign = if signed { "" } else { "u" };
+                let routine = format!("__{sign}{}ti3", if remainder { "mod" } else { "div" });
+                self.call_library(&routine, &operands, &[bits]).remove(0)
+            }
+            _ => return Err(format!("division of {}-bit integers", a.bits)),
         };
         Ok(self.resize(&result, a.bits, false))
+    }
+
+    fn divide_doublewords(&mut self, remainder: bool, operands: &[Int; 2]) -> Int {
+        self.call_library("__udivrem64", operands, &[64, 64]).remove(remainder.into())
+    }
+
+    fn divide_signed_doublewords(&mut self, remainder: bool, [a, b]: &[Int; 2]) -> Int {
+        let magnitudes = [self.absolute(a), self.absolute(b)];
+        let result = self.divide_doublewords(remainder, &magnitudes);
+        let signs = if remainder { a.clone() } else { self.bitwise(BinaryOp::Xor, a, b) };
+        let negative = self.is_negative(&signs);
+        let negated = self.arithmetic(Arithmetic::Sub, &Int::constant(64, 0), &result);
+        self.select(negative, &negated, &result)
     }
 
     /// A shift rounds down, so a negative dividend is first moved up by all but one of the divisor.

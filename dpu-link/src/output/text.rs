@@ -65,9 +65,14 @@ impl Text {
                 (text.starts[id] - text.len()) as usize
             ];
             text.push(&padding).map_err(|problem| function.bug(problem))?;
-            if let Definition::Assembly(source) = function.definition {
-                text.push(&assemble_own(source, text.starts[id], &|_| None))
-                    .map_err(|problem| function.bug(problem))?;
+            if let Definition::Assembly { text: source, endings } = &function.definition {
+                let start = |name: &str| {
+                    let ending =
+                        endings.iter().find(|&&id| program.functions[id].symbol == name)?;
+                    Some(text.starts[*ending] as i32)
+                };
+                let instructions = assemble_own(source, text.starts[id], &start);
+                text.push(&instructions).map_err(|problem| function.bug(problem))?;
             }
             for line in &code.lines {
                 let instructions =
