@@ -171,7 +171,8 @@ nothing:
     move r4, r0
     lsl r3, r0, 1
     lsr r2, r3, 21
-    sub r2, 1086, r2, z, large
+    sub r2, 1086, r2
+    jz r2, large
     jleu r2, 63, __f64_to_doubleword
     jgts r2, 0, nothing
 large:

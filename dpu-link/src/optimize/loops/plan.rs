@@ -5,6 +5,7 @@ use cranelift_entity::SecondaryMap;
 use super::shape::{Loop, Survey};
 use crate::call_graph::CallGraph;
 use crate::cfg::Block;
+use crate::compile::assemble_own;
 use crate::ir::{Body, Definition, Frequencies, FuncId, Inst, KnownBits, Op, Program};
 
 /// Unrolling stops when counting and testing are less than this share of a loop's time.
@@ -35,10 +36,12 @@ pub fn plan(program: &mut Program, graph: &CallGraph, capacity: u32) -> Vec<Unro
     let mut size = 0;
     for &id in &graph.functions {
         size += match &program.functions[id].definition {
-            Definition::Ssa(body) => body.insts().count() + body.cfg().order.len(),
-            Definition::Assembly(text) => {
+            Definition::Ssa(body) => {
+                body.insts().map(length).sum::<usize>() + body.cfg().order.len()
+            }
+            Definition::Assembly { text, .. } => {
                 is_routine[id] = true;
-                text.lines().count()
+                assemble_own(text, 0, &|_| Some(0)).len()
             }
             Definition::Missing => 0,
         };
@@ -77,6 +80,10 @@ pub fn plan(program: &mut Program, graph: &CallGraph, capacity: u32) -> Vec<Unro
     wishes.sort_by(|a, b| worth(b).total_cmp(&worth(a)));
     wishes.retain(|wish| room.checked_sub(wish.growth).inspect(|&left| room = left).is_some());
     wishes
+}
+
+fn length(inst: &Inst) -> usize {
+    if let Op::Asm(asm) = &inst.op { asm.len } else { 1 }
 }
 
 /// The best unrolling of a loop, with its gain per round.
@@ -137,6 +144,7 @@ fn instructions(
         Op::Binary(_) if of.series(inst.results[0].into()).is_some() => 0,
         Op::Load { access, .. } | Op::Store(_, access) => access.is_plain().then_some(1)?,
         Op::Call(callee) => is_routine[callee].then_some(1 + inst.args.len() as u32)?,
+        Op::Asm(ref asm) if asm.is_pure => asm.len as u32,
         Op::CallIndirect | Op::Asm(_) | Op::Dma { .. } => return None,
         Op::Compare(_) | Op::AddWide | Op::SubWide => inst.args.len() as u32 / 2,
         _ => 1,

@@ -1,0 +1,5 @@
+//! Builds the kernel.
+
+fn main() {
+    dpu_build::build("kernel");
+}
