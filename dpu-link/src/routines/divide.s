@@ -21,7 +21,7 @@
 done:
     jump r23
 
-.routine __udivrem32_prepared 6 2
+.routine __udiv32_prepared 6 1
 // For a divisor that serves many dividends. A byte's reciprocal has 24 bits, and the six highest of its
 // products with the dividend give all of the quotient but the last 10 - r5 bits.
 // r0 is the dividend, r1 the same with its halves exchanged, r2 the divisor, r4 the reciprocal
@@ -34,6 +34,28 @@ done:
     mul_uh_uh r7, r0, r3;  add r6, r6, r7
     lsr r6, r6, r5
     // What remains fits in the upper half of r1. To the steps, the lower half is a mere fraction.
+    mul_ul_ul r7, r6, r2;  lsl_sub r1, r1, r7, 16
+    mul_uh_ul r7, r6, r2;  lsl_sub.u d0, r1, r7, 24
+    jump r5, steps
+steps:
+    div_step d0, r2, d0, 25;  div_step d0, r2, d0, 24;  div_step d0, r2, d0, 23
+    div_step d0, r2, d0, 22;  div_step d0, r2, d0, 21;  div_step d0, r2, d0, 20
+    div_step d0, r2, d0, 19;  div_step d0, r2, d0, 18;  div_step d0, r2, d0, 17
+    div_step d0, r2, d0, 16
+    add r0, r0, r6
+    jump r23
+by_steps:
+    move.u d0, r0, true, __udivrem32
+
+.routine __udivrem32_prepared 6 2
+// The same with the remainder, which takes one more instruction.
+    mul_uh_uh r6, r1, r3, z, by_steps
+    mul_uh_ul r7, r1, r3;  lsl_add r6, r7, r6, 8
+    mul_ul_uh r7, r1, r3;  add r6, r6, r7
+    mul_uh_ul r7, r1, r4;  lsl_add r6, r7, r6, 8
+    mul_ul_ul r7, r1, r3;  add r6, r6, r7
+    mul_uh_uh r7, r0, r3;  add r6, r6, r7
+    lsr r6, r6, r5
     mul_ul_ul r7, r6, r2;  lsl_sub r1, r1, r7, 16
     mul_uh_ul r7, r6, r2;  lsl_sub.u d0, r1, r7, 24
     jump r5, steps

@@ -42,6 +42,8 @@ struct Expander<'a> {
     program: &'a mut Program,
     /// The most instructions that the operation may take inline.
     budget: usize,
+    /// Whether anything reads the second result of a division.
+    wants_remainder: bool,
     /// What has been computed of divisors before their loops.
     prepared: &'a mut HashMap<(Operand, Block), Operands>,
 }
@@ -66,8 +68,10 @@ pub fn expand(body: &mut Body, program: &mut Program, for_size: bool) {
             false if hot.contains(&inst.results[0]) => HOT_BUDGET,
             false => COLD_BUDGET,
         };
-        let mut expander = Expander { b, program, budget, prepared: &mut prepared };
         let wanted = |index: usize| 32 - demanded.of(inst.results[index]).leading_zeros();
+        let wants_remainder = inst.results.len() > 1 && wanted(1) > 0;
+        let mut expander =
+            Expander { b, program, budget, wants_remainder, prepared: &mut prepared };
         Some(match inst.op {
             Op::MulWide if wanted(1) > 0 => expander.wide_product(x, y),
             Op::MulWide => smallvec![expander.product(x, y, wanted(0)), Operand::ZERO],

@@ -29,7 +29,10 @@ impl Expander<'_> {
             (None, Some(block)) if largest >= LEAST_FOR_RECIPROCAL && divisor.bits.ones < 256 => {
                 let (prepared, exchanged) = (self.prepare(d, block), self.b.binary(Ror, n, 16));
                 let args = [&[n, exchanged, d], &prepared[..]].concat();
-                return self.call("__udivrem32_prepared", &args);
+                if self.wants_remainder {
+                    return self.call("__udivrem32_prepared", &args);
+                }
+                return smallvec![self.call("__udiv32_prepared", &args)[0], Operand::ZERO];
             }
             _ => {}
         }
@@ -60,7 +63,7 @@ impl Expander<'_> {
         self.b.select(negative, negated, x)
     }
 
-    /// The last three arguments of `__udivrem32_prepared`, computed in `block`. There the divisor may
+    /// The last three arguments of `__udiv32_prepared`, computed in `block`. There the divisor may
     /// still be 0, which is harmless with a dividend of 0.
     fn prepare(&mut self, divisor: Operand, block: Block) -> Operands {
         if let Some(prepared) = self.prepared.get(&(divisor, block)) {
@@ -68,9 +71,10 @@ impl Expander<'_> {
         }
         let prepared: Operands = self.within(block, |this| {
             let b = &mut *this.b;
-            // With the divisor's own width, the reciprocal of 136 would leave too much for the steps.
-            let (less_one, sixteenth) = (b.binary(Sub, divisor, 1), b.binary(Shr, divisor, 4));
-            let reduced = b.binary(Sub, less_one, sixteenth);
+            let less_one = b.binary(Sub, divisor, 1);
+            // The reciprocal of 136 alone would leave too much for its steps, so it gets one more.
+            let is_awkward = b.compare(Comparison::Eq, divisor, 136);
+            let reduced = b.binary(Shr, less_one, is_awkward);
             let reduced = b.binary(Or, reduced, 1);
             let zeros = b.unary(UnaryOp::LeadingZeros, reduced);
             let (shift, unused) = (b.binary(Sub, 31, zeros), b.binary(Sub, zeros, 23));
@@ -106,7 +110,8 @@ impl Expander<'_> {
         {
             let product = self.product(dividend, self.number(factor.into()), 32);
             let quotient = self.b.binary(Shr, product, shift);
-            return Some(smallvec![quotient, remainder(self, quotient)]);
+            let rest = if self.wants_remainder { remainder(self, quotient) } else { Operand::ZERO };
+            return Some(smallvec![quotient, rest]);
         }
         if estimate.cost(product_cost) > self.budget {
             return None;

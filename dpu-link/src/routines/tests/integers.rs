@@ -15,7 +15,7 @@ fn quotients() {
 
 /// The reciprocal and the shift, as the optimiser computes them.
 fn prepared(divisor: u32) -> (u32, u32) {
-    let shift = ((divisor - 1 - divisor / 16) | 1).ilog2();
+    let shift = ((divisor - 1) >> u32::from(divisor == 136) | 1).ilog2();
     (if divisor < 256 { (u32::MAX >> (8 - shift)) / divisor } else { 0 }, shift)
 }
 
@@ -26,6 +26,7 @@ fn quotients_by_a_prepared_divisor() {
         let (dividend, (reciprocal, shift)) = (!r.word(), prepared(divisor));
         [dividend, dividend.rotate_left(16), divisor, reciprocal >> 8, reciprocal, shift]
     };
+    check("__udiv32_prepared", draw, |[a, _, b, ..]| a / b);
     check("__udivrem32_prepared", draw, |[a, _, b, ..]| (a / b, a % b));
 }
 

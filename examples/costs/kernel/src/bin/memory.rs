@@ -37,7 +37,8 @@ fn add(sum: u32, number: u32) -> u32 {
 fn in_wram(part: Mram<'_, [u32]>) -> u32 {
     let mut block = DmaBuf::<u32, 256>::zeroed();
     part.read(0, &mut block);
-    (0..part.len() / 256).fold(0, |sum, _| core::hint::black_box(&block).iter().copied().fold(sum, add))
+    (0..part.len() / 256)
+        .fold(0, |sum, _| core::hint::black_box(&block).iter().copied().fold(sum, add))
 }
 
 #[inline(never)]
