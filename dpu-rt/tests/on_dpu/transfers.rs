@@ -2,6 +2,7 @@
 
 use dpu_host::DpuSet;
 use dpu_isa::Instruction;
+use dpu_sys::data::bytes_of;
 
 use crate::{code, launch, on_both_chips, read};
 
@@ -16,7 +17,7 @@ fn check(dpu: &mut DpuSet, element: usize, mram_start: usize, wram_start: usize,
         dpu.broadcast(&wram_name, &wram).unwrap();
         dpu.broadcast(&mram_name, &mram).unwrap();
         let request = [element, is_write.into(), mram_start, wram_start, len];
-        dpu.set("REQUEST", request.map(|field| field as u32)).unwrap();
+        dpu.broadcast("REQUEST", bytes_of(&request.map(|field| field as u32))).unwrap();
         launch(dpu);
 
         let wram_part = &mut wram[wram_start * element..][..len * element];
