@@ -2,7 +2,7 @@
 
 #![cfg_attr(target_os = "dpurte", expect(unsafe_code, reason = "`GlobalAlloc` is unsafe"))]
 
-use super::{Statistics, wram::Heap};
+use super::Statistics;
 
 /// How full the global allocator is. It needs the feature `alloc`.
 #[inline]
@@ -11,7 +11,7 @@ pub fn global_statistics() -> Statistics {
 }
 
 #[cfg(not(target_os = "dpurte"))]
-fn heap() -> Heap<'static> {
+fn heap() -> super::wram::Heap<'static> {
     panic!("off the DPU, the global allocator is that of std")
 }
 

@@ -40,8 +40,8 @@ fn main(me: Tasklet) {
     for number in 0..20 {
         numbers.push(id + number);
     }
-    let page = black_box(Box::new(Page(id)));
-    assert!((&raw const *page).addr() % 256 == 0);
+    let page = Box::new(Page(id));
+    assert!(black_box((&raw const *page).addr()).is_multiple_of(256));
     numbers.truncate(5);
     numbers.shrink_to_fit();
     assert!(page.0 == id && numbers.iter().copied().eq(id..id + 5));
