@@ -163,7 +163,7 @@ impl Variable {
                         #[unsafe(export_name = #slots_name)]
                         #[unsafe(link_section = ".dpu_host")]
                         static __DPU_SLOTS: <#ty as ::dpu_rt::__private::Fifo>::Slots =
-                            <#ty as ::dpu_rt::__private::Fifo>::SLOTS;
+                            <#ty as ::dpu_rt::__private::Fifo>::Slots::zeroed();
                         <#ty>::__over(&__DPU_HEADER, &__DPU_SLOTS)
                     };
                 }

@@ -15,7 +15,6 @@ pub struct InputFifo<T: 'static, const N: usize>(Ring<T, N>);
 
 impl<T: Plain, const N: usize> Fifo for InputFifo<T, N> {
     type Slots = Slots<T, N>;
-    const SLOTS: Self::Slots = Slots::new();
     const TYPE: DataType = DataType::InputFifo { element: &T::TYPE, capacity: N };
 }
 

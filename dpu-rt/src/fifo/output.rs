@@ -13,7 +13,6 @@ pub struct OutputFifo<T: 'static, const N: usize>(Ring<T, N>);
 
 impl<T: Plain, const N: usize> Fifo for OutputFifo<T, N> {
     type Slots = Slots<T, N>;
-    const SLOTS: Self::Slots = Slots::new();
     const TYPE: DataType = DataType::OutputFifo { element: &T::TYPE, capacity: N };
 }
 

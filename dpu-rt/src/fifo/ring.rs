@@ -37,8 +37,6 @@ const MAX_CAPACITY: usize = 1024;
 pub trait Fifo {
     /// The type of the static that holds the elements.
     type Slots;
-    /// That static's initial value.
-    const SLOTS: Self::Slots;
     /// What the host is told.
     const TYPE: DataType;
 }
@@ -51,7 +49,9 @@ pub struct Slots<T, const N: usize>([Slot<T>; N]);
 struct Slot<T>(Host<T>);
 
 impl<T: Plain, const N: usize> Slots<T, N> {
-    pub(super) const fn new() -> Self {
+    /// Slots that hold zeros.
+    #[track_caller]
+    pub const fn zeroed() -> Self {
         assert!(
             N.is_power_of_two() && N <= MAX_CAPACITY,
             "the capacity of a FIFO must be a power of two, at most 1024"

@@ -1,10 +1,11 @@
 //! Every primitive of `dpu_rt::sync` under contention, over two launches.
 
 use dpu_build::{Chip, Profile};
-use dpu_host::DpuSet;
+use dpu_host::{DpuSet, FailureKind};
 
 use crate::{
-    TASKLET_COUNTS, builder, launch, link, load, load_with, read, with_each_count, with_each_team,
+    TASKLET_COUNTS, builder, failure, launch, link, load, load_with, read, with_each_count,
+    with_each_team,
 };
 
 /// How often the kernels repeat a case in one launch.
@@ -75,6 +76,13 @@ fn each_tasklet_has_its_own_value() {
 #[test]
 fn a_lock_made_of_atomics_guards_a_plain_static() {
     run_case("locks", 8, lost_no_update);
+}
+
+#[test]
+fn the_checkers_that_pass_those_would_notice_a_missing_lock() {
+    let mut dpu = DpuSet::checked(&link(&builder("locks", Chip::V1A)), 1).unwrap();
+    dpu.set("CASE", 9u32).unwrap();
+    assert_eq!(failure(&mut dpu).kind, FailureKind::Finding);
 }
 
 #[test]

@@ -29,8 +29,8 @@ static RESULTS: [u32; team::TASKLETS];
 
 #[entry(tasklets = team::TASKLETS)]
 fn main(me: Tasklet) {
-    const CASES: [fn(usize) -> u32; 9] =
-        [every_way, array, moved, nested, pool, bitmap, critical, own_values, spin_lock];
+    const CASES: [fn(usize) -> u32; 10] =
+        [every_way, array, moved, nested, pool, bitmap, critical, own_values, spin_lock, no_lock];
     if me.id() < team::size() {
         RESULTS.at(me.id()).set(CASES[CASE.get() as usize](me.id()));
     }
@@ -120,6 +120,11 @@ fn increment_cell(index: usize) {
 fn sum_of_cells() -> u32 {
     team::meet();
     CELLS.get().iter().sum()
+}
+
+fn no_lock(_: usize) -> u32 {
+    increment_cell(0);
+    sum_of_cells()
 }
 
 /// Numbers that collide, are equal, and come in both orders.
