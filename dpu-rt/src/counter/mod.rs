@@ -13,7 +13,7 @@
 //! - **v1B** counts both once a kernel has asked for instructions. From then on each reading halts
 //!   the counting for five of the reader's instructions.
 //!
-//! ```ignore
+//! ```no_run
 #![doc = include_str!("../../doc/counter.rs")]
 //! ```
 

@@ -4,7 +4,7 @@
 //! tasklets may use one. The host cannot wake a tasklet, so one of those that wait polls, and the
 //! others sleep behind it. What is queued persists from launch to launch.
 //!
-//! ```ignore
+//! ```no_run
 #![doc = include_str!("../../doc/fifo.rs")]
 //! ```
 

@@ -18,7 +18,7 @@
 //! a plain `static`, and its state persists from launch to launch. The runtime also implements the
 //! `critical-section` crate, for libraries that use it.
 //!
-//! ```ignore
+//! ```no_run
 #![doc = include_str!("../../doc/sync.rs")]
 //! ```
 

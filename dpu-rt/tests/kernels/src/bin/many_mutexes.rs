@@ -34,7 +34,9 @@ fn main(me: Tasklet) {
         return;
     }
     let counts = COUNTS.as_flattened().as_flattened();
-    let lock = |&(mutex, by_name): &Count| if me.id() % 2 == 0 { by_name() } else { mutex.lock() };
+    let lock = |&(mutex, by_name): &Count| {
+        if me.id().is_multiple_of(2) { by_name() } else { mutex.lock() }
+    };
     counts.iter().for_each(|count| *lock(count) += 1);
     if team::meet() {
         let held: Vec<_, 200> = counts.iter().map(lock).collect();
