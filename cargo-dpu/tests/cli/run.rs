@@ -132,7 +132,7 @@ fn bad_arguments_are_refused_before_the_launch() {
         ("--set INPUT=1", "use --set INPUT=@FILE"),
         ("--set INPUT=@large", "`INPUT` has 64 bytes, and large is too large"),
         ("--set INPUT=@absent", "cannot read absent"),
-        ("--set step=1", "no variable `step`; it has `TOTAL`, `STEP`"),
+        ("--set step=1", "no variable `step` (did you mean `STEP`?); it has `TOTAL`, `STEP`"),
         ("--get SUM", "no variable `SUM`"),
         ("--get main", "cannot reach `main`"),
         ("--get TOTAL:5", "`TOTAL` has 4 bytes, fewer than the 5 asked for"),
