@@ -55,9 +55,7 @@ pub fn assign(program: &mut Program, chip: Chip) {
 fn static_locks(program: &Program) -> Vec<Lock> {
     let marker = program.provided.new_lock.map(|id| program.address_of(id));
     let mut locks = Vec::new();
-    for (id, data) in
-        program.data.iter().filter(|(_, data)| matches!(data.space, Space::Wram | Space::Host))
-    {
+    for (id, data) in program.data.iter().filter(|(_, data)| data.space == Space::Wram) {
         let marked = data.pointers.iter().filter(|&&(_, target)| Some(target) == marker);
         locks.extend(marked.map(|&(offset, _)| Lock { data: id, offset }));
     }

@@ -106,8 +106,8 @@ pub fn case(a: u64, b: u64, c: u32, d: u32) -> (u32, u32, u32) {{
             3 => (format!("for i in ({first}..n).step_by({step}) {{"), String::new()),
             4 => (format!("let mut i = {first}; while i < n {{"), format!("i += {step};")),
             5 => (format!("let mut i = {first}; while i <= n {{"), format!("i += {step};")),
-            6 => (format!("let mut j = n as i32 - 4; while j > -3 {{ let i = (j + 2) as usize;"), format!("j -= {step};")),
-            7 => (format!("let mut j = -5; while j < n as i32 - 5 {{ let i = (j + 5) as usize;"), format!("j += {step};")),
+            6 => ("let mut j = n as i32 - 4; while j > -3 { let i = (j + 2) as usize;".into(), format!("j -= {step};")),
+            7 => ("let mut j = -5; while j < n as i32 - 5 { let i = (j + 5) as usize;".into(), format!("j += {step};")),
             _ => ("for (i, (p, q)) in x.iter().zip(y).take(n).enumerate() { p.set(p.get().wrapping_add(q.get()));".into(), String::new()),
         };
         let body: String =

@@ -23,6 +23,8 @@ struct Lowerer<'a> {
     system: &'a System,
     recursion_step: i32,
     code: CodeBlock,
+    /// The registers that have the same value as a slot, from some point of this block on.
+    mirrors: Vec<(Reg, u32)>,
 }
 
 pub(super) fn lower(
@@ -37,15 +39,19 @@ pub(super) fn lower(
         system,
         recursion_step: recursion_step as i32,
         code: CodeBlock::default(),
+        mirrors: Vec::new(),
     };
     let mut blocks = SecondaryMap::new();
     for &block in &allocation.function.order {
         let data = &allocation.function.blocks[block];
+        lowerer.mirrors.clear();
         let successors: Vec<_>;
         (successors, lowerer.code.weights) = data.successors.iter().copied().unzip();
         for inst in &data.insts {
             lowerer.code.end_source = inst.source;
-            lowerer.lower(inst, &successors);
+            if !lowerer.note_mirrors(inst) {
+                lowerer.lower(inst, &successors);
+            }
         }
         blocks[block] = std::mem::take(&mut lowerer.code);
     }
@@ -101,6 +107,27 @@ impl Lowerer<'_> {
             source: self.code.end_source,
             unwind: Some(unwind),
         });
+    }
+
+    /// Returns whether the instruction is a spill or a reload that would change nothing.
+    fn note_mirrors(&mut self, inst: &MachineInst) -> bool {
+        let locations = &self.allocation.locations;
+        let mirror = inst.as_copy().and_then(|(to, from)| match (locations[to], locations[from]) {
+            (Location::Reg(reg), Location::Slot(slot))
+            | (Location::Slot(slot), Location::Reg(reg)) => Some((reg, slot)),
+            _ => None,
+        });
+        if mirror.is_some_and(|mirror| self.mirrors.contains(&mirror)) {
+            return true;
+        }
+        let is_written = |location| inst.defs.iter().any(|&def| locations[def] == location);
+        self.mirrors.retain(|&(reg, slot)| {
+            !inst.clobbers().contains(reg)
+                && !is_written(Location::Reg(reg))
+                && !is_written(Location::Slot(slot))
+        });
+        self.mirrors.extend(mirror);
+        false
     }
 
     fn lower(&mut self, inst: &MachineInst, successors: &[Block]) {

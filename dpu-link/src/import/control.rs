@@ -53,9 +53,16 @@ impl<'m> Importer<'m, '_> {
             .map(|_| self.legal.b.new_param(Block::ENTRY, Bits::default()))
             .collect();
         let mut scalars = self.legal.unpack(&params, &words).into_iter();
-        for param in function.params() {
-            self.values
-                .insert(param, scalars.by_ref().take(types::widths(param.ty())?.len()).collect());
+        self.legal.b.body.arguments = vec![Bits::default(); words.len()];
+        for (index, param) in (0..).zip(function.params()) {
+            let own: Vec<_> = scalars.by_ref().take(types::widths(param.ty())?.len()).collect();
+            if let [pointer] = &own[..]
+                && let Some(word) = words.iter().position(|&word| word == pointer.low())
+            {
+                self.legal.b.body.arguments[word] =
+                    Bits::aligned(function.param_alignment(index), 0);
+            }
+            self.values.insert(param, own);
         }
         for &block in &cfg.order {
             for phi in phis(blocks[block.index()]) {

@@ -47,7 +47,7 @@ impl Bits {
         Self::new(0, 0, 33u32.saturating_sub(width))
     }
 
-    fn aligned(align: u32, offset: u32) -> Self {
+    pub fn aligned(align: u32, offset: u32) -> Self {
         Self::new(!offset & (align - 1), offset & (align - 1), 1)
     }
 
@@ -89,6 +89,12 @@ impl Bits {
             self.ones & other.ones,
             self.sign_bits.min(other.sign_bits),
         )
+    }
+
+    /// What holds for a value of which both are true. Where they disagree, no such value is ever used.
+    pub fn and(self, other: Self) -> Self {
+        let zeros = self.zeros | other.zeros;
+        Self::new(zeros, (self.ones | other.ones) & !zeros, self.sign_bits.max(other.sign_bits))
     }
 
     /// Gives up leading bits in large steps, so that loop counters settle in a few rounds.

@@ -164,7 +164,7 @@ pub struct Body {
     pub blocks: PrimaryMap<Block, BlockData>,
     pub values: PrimaryMap<Value, ()>,
     pub locals: Locals,
-    /// What every caller passes; empty if nothing is known.
+    /// What is known of the words that callers pass.
     pub arguments: Vec<Bits>,
 }
 

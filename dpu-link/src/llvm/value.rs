@@ -203,6 +203,16 @@ impl<'m> Value<'m> {
             .is_null()
     }
 
+    /// What a pointer parameter is said to be aligned to, from 1 to 8.
+    pub fn param_alignment(self, param: u32) -> u32 {
+        // SAFETY: the kind is checked, and `align` is an attribute that has a value.
+        unsafe {
+            let align =
+                call!(GetEnumAttributeAtIndex(self.function(), param + 1, attribute_kind("align")));
+            if align.is_null() { 1 } else { call!(GetEnumAttributeValue(align)).min(8) as u32 }
+        }
+    }
+
     /// Adds an attribute that has no value.
     pub fn add_attribute(self, name: &str) {
         // SAFETY: the kind is checked, and the attribute is made in the function's context.

@@ -12,7 +12,11 @@ pub fn propagate(program: &mut Program, graph: &CallGraph) {
         for &id in component {
             let Some(body) = program.functions[id].body_mut() else { continue };
             if !graph.is_recursive(component) && !graph.address_taken.contains(&id) {
-                body.arguments = passed[id].take().unwrap_or_default();
+                let passed = passed[id].iter().flatten();
+                body.arguments
+                    .iter_mut()
+                    .zip(passed)
+                    .for_each(|(own, &passed)| *own = own.and(passed));
             }
             let known = KnownBits::analyze(body, &body.cfg());
             for inst in body.insts() {

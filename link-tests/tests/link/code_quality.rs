@@ -20,14 +20,20 @@ fn assert_within(function: &Function, limit: usize) {
     assert!(function.code.len() <= limit + 1, "{function}");
 }
 
-/// From the target of the last backward jump to that jump.
-#[track_caller]
-fn last_loop(function: &Function) -> &[Instruction] {
-    let found = function.code.iter().enumerate().rev().find_map(|(end, instruction)| {
+/// Each run of instructions from the target of a backward jump to that jump.
+fn loops(function: &Function) -> impl Iterator<Item = &[Instruction]> {
+    function.code.iter().enumerate().filter_map(|(end, instruction)| {
         let start = usize::from(instruction.target()?.0.checked_sub(function.start.0)?);
         (start <= end).then(|| &function.code[start..=end])
-    });
-    found.unwrap_or_else(|| panic!("no loop in {function}"))
+    })
+}
+
+/// Some loop takes at most `limit` instructions for each that has this mnemonic.
+#[track_caller]
+fn assert_loop_within(function: &Function, mnemonic: &str, limit: f64) {
+    let is_within =
+        |body: &[Instruction]| body.len() as f64 <= limit * count(body, mnemonic) as f64;
+    assert!(loops(function).any(is_within), "{function}");
 }
 
 #[test]
@@ -56,18 +62,14 @@ fn small_products_call_no_routine() {
 
 #[test]
 fn a_loops_jump_rides_on_its_counter() {
-    let function = function("count_down");
-    let body = last_loop(&function);
-    assert_eq!(body.len(), count(body, "nop") + 1, "{function}");
+    assert_loop_within(&function("count_down"), "nop", 2.0);
 }
 
 #[test]
-fn simple_loops_are_tight_and_use_no_stack() {
-    for (name, work) in [("sum", 2), ("scale", 3)] {
+fn loops_over_any_slice_are_unrolled_and_paired_and_use_no_stack() {
+    for (name, for_two_words) in [("sum", 3.5), ("scale", 4.5)] {
         let function = function(name);
-        let body = last_loop(&function);
-        let elements = count(body, "lw") + 2 * count(body, "ld");
-        assert!(body.len() <= work * elements + 2, "{function}");
+        assert_loop_within(&function, "ld", for_two_words);
         let mut registers = function.code.iter().flat_map(Instruction::registers_read);
         assert!(!registers.any(|register| register == Reg::STACK), "{function}");
     }
@@ -94,4 +96,20 @@ fn a_lock_that_is_named_has_a_constant_bit() {
     let counts = ["acquire", "release"].map(|mnemonic| count(&function.code, mnemonic));
     assert_eq!(counts, [1, 1], "{function}");
     assert_within(&function, 3);
+}
+
+#[test]
+fn an_unrolled_loop_has_one_pointer_and_no_bounds_checks() {
+    assert_loop_within(&function("running_sums"), "sd", 4.75);
+}
+
+#[test]
+fn a_buffer_that_a_transfer_fills_is_not_zeroed_first() {
+    let function = function("running_sums");
+    assert_eq!(count(&function.code, "call"), 1, "only `output` needs `memset` in {function}");
+}
+
+#[test]
+fn bytes_are_multiplied_out_of_doublewords() {
+    assert_loop_within(&function("dot"), "ld", 12.0);
 }

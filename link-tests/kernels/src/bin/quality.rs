@@ -12,6 +12,9 @@ static TABLE: [u32; 16];
 #[mram]
 static LARGE: [u64; 1 << 16];
 
+#[mram]
+static WORDS: [u32; 256];
+
 static TOTAL: Mutex<u32> = Mutex::new(0);
 
 #[entry]
@@ -29,6 +32,8 @@ fn main() {
     add_wide(black_box(&mut pairs));
     fetch(black_box(&mut DmaBuf::zeroed()), black_box(12));
     locked(black_box(13));
+    black_box(running_sums(black_box(14)));
+    black_box(dot(black_box(&DmaBuf::zeroed()), black_box(&DmaBuf::zeroed())));
     locked_by_reference(black_box(&TOTAL));
 }
 
@@ -98,4 +103,22 @@ fn add_wide(pair: &mut [u64; 2]) {
 #[inline(never)]
 fn fetch(buffer: &mut DmaBuf<u64, 32>, block: usize) {
     LARGE.read(block % 1024 * 32, buffer);
+}
+
+#[inline(never)]
+fn running_sums(len: usize) -> u32 {
+    let (mut input, mut output) = (DmaBuf::<u32, 256>::zeroed(), DmaBuf::<u32, 256>::zeroed());
+    WORDS.read(0, &mut input);
+    let mut sum = 0u32;
+    for index in 0..len {
+        sum = sum.wrapping_add(input[index]);
+        output[index] = sum;
+    }
+    WORDS.write(0, &output);
+    sum
+}
+
+#[inline(never)]
+fn dot(a: &DmaBuf<i8, 64>, b: &DmaBuf<i8, 64>) -> i32 {
+    a.iter().zip(b).fold(0, |sum, (&a, &b)| sum.wrapping_add(i32::from(a) * i32::from(b)))
 }
