@@ -13,7 +13,7 @@ static TABLE: [u32; 16];
 static LARGE: [u64; 1 << 16];
 
 #[mram]
-static WORDS: [u32; 256];
+static WORDS: [u32; 1 << 18];
 
 static TOTAL: Mutex<u32> = Mutex::new(0);
 
