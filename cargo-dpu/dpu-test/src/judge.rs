@@ -112,6 +112,9 @@ impl Judge {
             return ending.failure.as_ref().map(Failure::to_string);
         };
         match (&ending.failure, ending.panic()) {
+            (Some(failure), Some(_)) if !failure.findings.is_empty() => {
+                Some(format!("{failure}\nnote: a panic was expected, but no mistake before it"))
+            }
             (_, Some(message)) if message.contains(expected) => None,
             (Some(failure), Some(_)) => {
                 Some(format!("{failure}\nnote: the message does not contain {expected:?}"))
@@ -124,7 +127,7 @@ impl Judge {
 
 impl Ending {
     fn panic(&self) -> Option<&str> {
-        Some(self.failure.as_ref()?.cause.strip_prefix("panicked")?.split_once(": ")?.1)
+        self.failure.as_ref()?.panic_message.as_deref()
     }
 }
 

@@ -20,13 +20,13 @@ fn section<'a>(run: &'a Ended, name: &str) -> &'a str {
 #[test]
 fn each_test_is_a_program_of_its_own() {
     let run =
-        test("passes lib::").exits(0).prints("6 passed; 0 failed; 1 ignored; 0 measured; 9 f");
+        test("passes lib::").exits(0).prints("6 passed; 0 failed; 1 ignored; 0 measured; 10 f");
     assert!(!run.prints("ignored (takes \"long\")").stdout.contains("log of a passing test"));
 }
 
 #[test]
 fn a_failure_shows_the_log_and_the_cause() {
-    let run = test("fails").exits(1).prints("0 passed; 9 failed").complains("9 tests failed");
+    let run = test("fails").exits(1).prints("0 passed; 10 failed").complains("10 tests failed");
     for (name, parts) in [
         ("assertion", &["INFO about to compare\n", "src/fails.rs:8:5", "left: 4\n right: 5"][..]),
         ("returns_an_error", &["the test returned an error: ()"]),
@@ -35,7 +35,8 @@ fn a_failure_shows_the_log_and_the_cause() {
         ("endless", &["limit of 5000 cycles", "a panic was expected", "--max-cycles"]),
         ("too_deep", &["stack overflow"]),
         ("too_large", &["does not fit in WRAM"]),
-        ("race", &["race", "TASKLETS_SEEN"]),
+        ("race", &["data race on `TASKLETS_SEEN`", "src/fails.rs:"]),
+        ("race_and_panic", &["data race on `TASKLETS_SEEN`", "no mistake before it"]),
     ] {
         let section = section(&run, name);
         assert!(parts.iter().all(|part| section.contains(part)), "{name}: {section}");

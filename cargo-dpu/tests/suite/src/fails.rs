@@ -49,7 +49,16 @@ fn race(me: Tasklet) {
     crate::TASKLETS_SEEN.set(me.id() as u32);
 }
 
-/// Tasklet 0 has a long start, and the chip's own order never takes that away.
+#[dpu_rt::test(tasklets = 2)]
+#[should_panic]
+fn race_and_panic(me: Tasklet) {
+    static RACED: Barrier = Barrier::new(2);
+    crate::TASKLETS_SEEN.set(me.id() as u32);
+    RACED.wait();
+    panic!();
+}
+
+/// Tasklet 0 has a head start, and the chip's own order never takes that away.
 #[dpu_rt::test(tasklets = 2, schedules = 200)]
 fn depends_on_the_order(me: Tasklet) {
     static FIRST: Mutex<Option<usize>> = Mutex::new(None);
