@@ -31,7 +31,7 @@ impl Problem for HstL {
     fn on_dpus(&self, dpus: &mut DpuSet) -> Result<Solution<u32>> {
         let Image { pixels, bins } = &self.0;
         dpus.split(kernel::PIXELS, kernel::LEN, pixels)?;
-        dpus.set(kernel::BINS, *bins as u32)?;
+        dpus.set(kernel::BINS, *bins as u16)?;
         let launches = vec![dpus.launch()?];
         let histograms = collect(dpus, kernel::HISTOGRAM, vec![*bins; dpus.len()])?;
         let total = |bin: usize| histograms.iter().map(|counts| counts[bin]).sum();

@@ -34,7 +34,7 @@ impl Problem for HstS {
         let Image { pixels, bins } = &self.0;
         ensure!(*bins <= MOST_BINS, "a short histogram has at most {MOST_BINS} bins");
         dpus.split(kernel::PIXELS, kernel::LEN, pixels)?;
-        dpus.set(kernel::BINS, *bins as u32)?;
+        dpus.set(kernel::BINS, *bins as u16)?;
         let launches = vec![dpus.launch()?];
         let histograms = collect(dpus, kernel::HISTOGRAM, vec![*bins; dpus.len()])?;
         let total = |bin: usize| histograms.iter().map(|counts| counts[bin]).sum();

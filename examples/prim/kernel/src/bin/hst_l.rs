@@ -11,7 +11,8 @@ use prim_kernels::TASKLETS;
 /// The bits of a pixel.
 const DEPTH: u32 = 12;
 const MOST_BINS: usize = 1 << DEPTH;
-const LOCKS: usize = 64;
+/// A lock is quick if it has one of the 56 atomic bits.
+const LOCKS: usize = 32;
 const BLOCK: usize = 256;
 const BINS_AT_ONCE: usize = 8;
 
@@ -21,15 +22,16 @@ static PIXELS: [u32; 15 << 20];
 static HISTOGRAM: [u32; MOST_BINS];
 #[host]
 static LEN: u32;
+/// A narrow factor makes a short multiplication.
 #[host]
-static BINS: u32;
+static BINS: u16;
 
 /// Neighbouring bins have different locks. All are zero between launches.
 static COUNTS: [Mutex<[u32; MOST_BINS / LOCKS]>; LOCKS] = [const { Mutex::new([0; _]) }; _];
 
 #[entry(tasklets = TASKLETS)]
 fn main(me: Tasklet) {
-    let bins = BINS.get() as usize;
+    let bins = usize::from(BINS.get());
     let histogram = HISTOGRAM.slice(..bins);
     let mut buffer = Buffer::<u32, BLOCK>::new();
     for block in PIXELS.slice(..LEN.get() as usize).blocks(&me) {

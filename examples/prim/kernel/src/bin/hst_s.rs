@@ -18,14 +18,15 @@ static PIXELS: [u32; 15 << 20];
 static HISTOGRAM: [u32; MOST_BINS];
 #[host]
 static LEN: u32;
+/// A narrow factor makes a short multiplication.
 #[host]
-static BINS: u32;
+static BINS: u16;
 
 static COUNTS: Phased<[u32; MOST_BINS], TASKLETS> = Phased::new([[0; MOST_BINS]; TASKLETS]);
 
 #[entry(tasklets = TASKLETS)]
 fn main(me: Tasklet) {
-    let bins = BINS.get() as usize;
+    let bins = usize::from(BINS.get());
     let mut own = COUNTS.write(&me);
     let counts = &mut own[0][..bins];
     counts.fill(0);

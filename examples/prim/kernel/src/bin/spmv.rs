@@ -38,11 +38,14 @@ fn main(me: Tasklet) {
     let ends = Reader::new(OFFSETS.slice(rows.start + 1..=rows.end), &mut caches.0);
     let mut nonzeros = Reader::new(NONZEROS.slice(skipped..), &mut caches.1);
     let mut product = Writer::new(PRODUCT.slice(rows), &mut caches.2);
+    // Nonzeros tend to lie side by side, so that one short transfer serves several.
+    let mut nearby = Cache::<32>::new();
+    let mut vector = Reader::new(VECTOR, &mut nearby);
     for end in ends {
         let mut sum = 0.0;
         for Nonzero { column, value } in nonzeros.by_ref().take((end - start) as usize) {
-            // Fetching one element takes DMA no longer than the arithmetic takes the pipeline.
-            sum += value * VECTOR.at(column as usize).get();
+            vector.seek(column as usize);
+            sum += value * vector.peek().expect("the vector has an element for each column");
         }
         product.push(sum).expect("there is a product for each row");
         start = end;

@@ -10,7 +10,8 @@ use dpu_rt::prelude::*;
 use prim_kernels::TASKLETS;
 
 const LARGEST_TILE: usize = 128;
-const LOCKS: usize = 64;
+/// A lock is quick if it has one of the 56 atomic bits.
+const LOCKS: usize = 32;
 const MOST_PIECES: usize = 192 << 10;
 const BITS: usize = u32::BITS as usize;
 
