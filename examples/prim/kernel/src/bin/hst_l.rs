@@ -8,9 +8,9 @@ use core::mem;
 use dpu_rt::{mram::Buffer, prelude::*};
 use prim_kernels::TASKLETS;
 
-/// The bits of a pixel.
-const DEPTH: u32 = 12;
-const MOST_BINS: usize = 1 << DEPTH;
+/// A pixel has 12 bits.
+const LEVELS: usize = 1 << 12;
+const MOST_BINS: usize = LEVELS;
 /// A lock is quick if it has one of the 56 atomic bits.
 const LOCKS: usize = 32;
 const BLOCK: usize = 256;
@@ -22,7 +22,7 @@ static PIXELS: [u32; 15 << 20];
 static HISTOGRAM: [u32; MOST_BINS];
 #[host]
 static LEN: u32;
-/// A narrow factor makes a short multiplication.
+/// With a pixel, it makes a 16-bit multiplication, which is a third as long as a 32-bit one.
 #[host]
 static BINS: u16;
 
@@ -36,7 +36,7 @@ fn main(me: Tasklet) {
     let mut buffer = Buffer::<u32, BLOCK>::new();
     for block in PIXELS.slice(..LEN.get() as usize).blocks(&me) {
         for &pixel in block.load(&mut buffer).iter() {
-            let bin = (pixel as usize * bins) >> DEPTH;
+            let bin = pixel as usize % LEVELS * bins / LEVELS;
             COUNTS[bin % LOCKS].lock()[bin / LOCKS] += 1;
         }
     }

@@ -6,8 +6,8 @@
 use dpu_rt::{mram::Buffer, prelude::*, sync::Phased};
 use prim_kernels::TASKLETS;
 
-/// The bits of a pixel.
-const DEPTH: u32 = 12;
+/// A pixel has 12 bits.
+const LEVELS: usize = 1 << 12;
 const MOST_BINS: usize = 512;
 const BLOCK: usize = 256;
 const BINS_AT_ONCE: usize = 8;
@@ -18,7 +18,7 @@ static PIXELS: [u32; 15 << 20];
 static HISTOGRAM: [u32; MOST_BINS];
 #[host]
 static LEN: u32;
-/// A narrow factor makes a short multiplication.
+/// With a pixel, it makes a 16-bit multiplication, which is a third as long as a 32-bit one.
 #[host]
 static BINS: u16;
 
@@ -33,7 +33,7 @@ fn main(me: Tasklet) {
     let mut buffer = Buffer::<u32, BLOCK>::new();
     for block in PIXELS.slice(..LEN.get() as usize).blocks(&me) {
         for &pixel in block.load(&mut buffer).iter() {
-            counts[(pixel as usize * bins) >> DEPTH] += 1;
+            counts[pixel as usize % LEVELS * bins / LEVELS] += 1;
         }
     }
 
