@@ -7,7 +7,7 @@ use dpu_rt::{mram::Buffer, prelude::*, sync::Phased};
 use prim_kernels::TASKLETS;
 
 const MOST_QUERIES: usize = 1 << 20;
-/// The keys are divided into this many segments.
+/// The keys are divided into at most this many segments.
 const SEGMENTS: usize = 2048;
 /// One transfer of this many keys is quicker than the probes that it saves.
 const LEAF: usize = 32;
@@ -41,7 +41,9 @@ fn search(query: i64, mut low: usize, mut high: usize) -> Option<usize> {
 #[entry(tasklets = TASKLETS)]
 fn main(me: Tasklet) {
     let len = KEY_COUNT.get() as usize;
-    let stride = len.div_ceil(SEGMENTS).max(LEAF);
+    let queries = QUERIES.slice(..QUERY_COUNT.get() as usize);
+    // More segments than queries would cost more to read than they save.
+    let stride = len.div_ceil(queries.len().clamp(1, SEGMENTS)).max(LEAF);
     let segments = len.div_ceil(stride);
     let mut own = FIRST_KEYS.write(&me);
     for (segment, key) in (own.range().start..segments).zip(own.iter_mut()) {
@@ -54,6 +56,6 @@ fn main(me: Tasklet) {
         let low = segment * stride;
         search(query, low, len.min(low + stride))
     };
-    let queries = QUERIES.slice(..QUERY_COUNT.get() as usize).blocks::<BLOCK>(&me);
-    queries.map_into(POSITIONS, |query| position(query).map_or(MISSING, |at| at as u32));
+    let blocks = queries.blocks::<BLOCK>(&me);
+    blocks.map_into(POSITIONS, |query| position(query).map_or(MISSING, |at| at as u32));
 }
