@@ -77,7 +77,7 @@ pub fn unused_tail(me: &Tasklet) {
 
 pub fn padding(me: &Tasklet) {
     static LATEST: Mutex<Option<(u8, u32)>> = Mutex::new(None);
-    let mine = black_box((me.id() % 2 == 0).then_some((1, 2)));
+    let mine = black_box(me.id().is_multiple_of(2).then_some((1, 2)));
     if let Some((small, large)) = core::mem::replace(&mut *LATEST.lock(), mine) {
         assert_eq!(u32::from(small) + large, 3);
     }
