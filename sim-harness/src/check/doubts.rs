@@ -1,6 +1,6 @@
 //! The instructions whose behaviour on hardware no two sources agree on.
 
-use dpu_isa::{AluOp, BitOp, Condition, Instruction, Pc, UnaryOp};
+use dpu_isa::{AluOp, BitOp, Condition, Instruction, Operand, Pc, UnaryOp};
 
 pub const MIXED_CARRY: &str =
     "the carry flag is known only right after an operation of the same kind";
@@ -43,7 +43,10 @@ fn has_doubtful_condition(instruction: Instruction, condition: Condition) -> boo
         || match instruction {
             Instruction::Alu { op: AluOp::Sub, .. } => extended,
             Instruction::Alu { op: AluOp::Subc, .. } => with_equality,
-            Instruction::Alu { op: AluOp::Rsub | AluOp::Rsubc, .. } => orders || tests_source,
+            Instruction::Alu { op: AluOp::Rsub | AluOp::Rsubc, b, .. } => {
+                // With an immediate, `ra` is not the first source that is written.
+                orders || tests_source && matches!(b, Operand::Imm(_))
+            }
             Instruction::ShiftAdd { .. } => tests_source,
             Instruction::Stop { .. } => !matches!(condition, True | False),
             _ => false,

@@ -131,6 +131,7 @@ fn unconfirmed_behaviour_is_reported_where_it_runs() {
         "sw !big, zero, 0, r0",
         "add r0, r0, r0, ov, end",
         "rsub r0, r0, r1, ltu, end",
+        "sub r0, 5, r1, sz, end",
         "mul_step d2, r0, d0, 0",
         "read_run zero, 3, nz, end",
         "acquire r0, 0, nz, end",
@@ -139,6 +140,7 @@ fn unconfirmed_behaviour_is_reported_where_it_runs() {
     ] {
         assert!(matches!(after_setup(text)[..], [FindingKind::Unconfirmed { .. }]), "{text}");
     }
+    assert_eq!(after_setup("rsub r0, r0, r1, sz, end"), []);
     assert_eq!(
         after_setup("add r0, r0, r1; move r1, 2; addc r0, r0, r1; jump end; cls r0, r0"),
         []
