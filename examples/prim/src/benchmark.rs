@@ -127,7 +127,8 @@ impl Benchmark {
         (self.run)(&self.size(setup)?, setup, None).context(self.name)
     }
 
-    /// Runs the vendor-compiled kernel from a copy of PrIM's repository. A wrong answer is an error.
+    /// Runs the vendor-compiled kernel from a copy of PrIM's repository. A wrong answer is an
+    /// error.
     pub fn vendors(&self, setup: &Setup, repository: &Path) -> Result<Measurement> {
         let run = (self.run)(&self.size(setup)?, setup, Some(repository));
         run.with_context(|| format!("the vendor-compiled {}", self.name))

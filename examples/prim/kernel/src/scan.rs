@@ -7,8 +7,8 @@ use crate::previous;
 /// The elements in the longest DMA transfer.
 pub const BLOCK: usize = 256;
 
-/// Writes the inclusive prefix sums of `input`, counted from `offset`. The tasklet that has the last
-/// block gets the last sum.
+/// Writes the inclusive prefix sums of `input`, counted from `offset`. The tasklet that has the
+/// last block gets the last sum.
 #[inline]
 pub fn scan(me: &Tasklet, input: Mram<[i64]>, output: Mram<[i64]>, offset: i64) -> Option<i64> {
     static CARRY: Handshake<i64> = Handshake::new();

@@ -1,5 +1,5 @@
-//! TRNS: matrix transposition in three steps. The host deals out strips of columns; a DPU transposes
-//! each tile of its strip, and then puts the tiles' rows in order, both in place.
+//! TRNS: matrix transposition in three steps. The host deals out strips of columns; a DPU
+//! transposes each tile of its strip, and then puts the tiles' rows in order, both in place.
 
 use anyhow::{Result, ensure};
 use dpu_host::{DpuSet, Program};

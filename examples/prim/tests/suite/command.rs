@@ -31,7 +31,8 @@ fn repository(test: &str) -> Option<PathBuf> {
     let folder = env::var_os(VENDOR_VARIABLE);
     if folder.is_none() {
         // The test harness would hide `eprintln!`.
-        writeln!(io::stderr(), "skipped {test}: {VENDOR_VARIABLE} is not set").unwrap();
+        let notice = format!("skipped {test}: {VENDOR_VARIABLE} is not set\n");
+        io::stderr().write_all(notice.as_bytes()).unwrap();
     }
     Some(Path::new(&folder?).join("852866031/prim-benchmarks-insight"))
 }

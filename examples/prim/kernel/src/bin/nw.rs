@@ -1,5 +1,6 @@
 //! NW: fills blocks of a Needleman-Wunsch score matrix. Each tasklet goes down a strip of columns,
-//! one band of rows behind the tasklet on its left, so that together they form a diagonal wavefront.
+//! one band of rows behind the tasklet on its left, so that together they form a diagonal
+//! wavefront.
 
 #![no_std]
 #![no_main]

@@ -1,4 +1,5 @@
-//! SCAN-RSS: one launch sums this DPU's part, and another scans it from the sum of the parts before it.
+//! SCAN-RSS: one launch sums this DPU's part, and another scans it from the sum of the parts before
+//! it.
 
 #![no_std]
 #![no_main]
