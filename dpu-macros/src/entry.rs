@@ -2,9 +2,13 @@
 
 use proc_macro2::{Span, TokenStream};
 use quote::{ToTokens, quote, quote_spanned};
-use syn::{Error, FnArg, Item, ReturnType, Safety, Signature, Type, parse_quote, spanned::Spanned};
+use syn::{Error, FnArg, Item, Signature, parse_quote, spanned::Spanned};
 
-use crate::{options, refuse_all, unique};
+use crate::{
+    options, refuse_all,
+    signature::{check_callable, result_type},
+    unique,
+};
 
 const USAGE: &str = "`#[entry(tasklets = N, recursion_stack = BYTES)]`, where both are optional";
 
@@ -71,27 +75,9 @@ fn check_signature(signature: &Signature) -> syn::Result<()> {
             format!("the entry function {fault}; write `fn main()` or `fn main(me: Tasklet)`");
         errors.push(Error::new_spanned(part, message));
     };
-    if let Some(token) = &signature.asyncness {
-        refuse(token, "cannot be `async`");
-    }
-    if let Safety::Unsafe(token) = &signature.safety {
-        refuse(token, "cannot be `unsafe`");
-    }
-    let generics = &signature.generics;
-    if generics.params.len() > generics.lifetimes().count() {
-        refuse(generics, "cannot be generic");
-    }
-    if let Some(receiver) = signature.receiver() {
-        refuse(receiver, "cannot be a method");
-    }
-    if let Some(extra) = signature.inputs.iter().nth(1) {
-        refuse(extra, "takes at most one parameter");
-    }
-    if let ReturnType::Type(_, result) = &signature.output {
-        let is_unit = matches!(&**result, Type::Tuple(tuple) if tuple.elems.is_empty());
-        if !is_unit && !matches!(**result, Type::Never(_)) {
-            refuse(result, "returns nothing");
-        }
+    check_callable(signature, &mut refuse);
+    if let Some(result) = result_type(signature) {
+        refuse(result, "returns nothing");
     }
     refuse_all(errors)
 }

@@ -3,11 +3,14 @@
 use proc_macro2::{Literal, Span, TokenStream};
 use quote::{ToTokens, quote, quote_spanned};
 use syn::{
-    Attribute, Error, Expr, ExprLit, Item, ItemFn, Lit, Meta, ReturnType, Safety, Signature, Type,
-    ext::IdentExt, spanned::Spanned,
+    Attribute, Error, Expr, ExprLit, Item, ItemFn, Lit, Meta, Signature, ext::IdentExt,
+    spanned::Spanned,
 };
 
-use crate::{options, refuse_all};
+use crate::{
+    options, refuse_all,
+    signature::{check_callable, result_type},
+};
 
 /// Each is also a method of `TestRecord`.
 const OPTIONS: [&str; 4] = ["tasklets", "recursion_stack", "max_cycles", "schedules"];
@@ -95,13 +98,6 @@ fn call(signature: &Signature) -> TokenStream {
     }
 }
 
-/// What the function returns, unless that is `()` or `!`.
-fn result_type(signature: &Signature) -> Option<&Type> {
-    let ReturnType::Type(_, result) = &signature.output else { return None };
-    let is_unit = matches!(&**result, Type::Tuple(tuple) if tuple.elems.is_empty());
-    (!is_unit && !matches!(**result, Type::Never(_))).then_some(result)
-}
-
 fn take_attribute(
     attributes: &mut Vec<Attribute>,
     name: &str,
@@ -154,22 +150,7 @@ fn check(function: &ItemFn, should_panic: bool) -> syn::Result<()> {
         let message = format!("a test {fault}; write `fn name()` or `fn name(me: Tasklet)`");
         errors.push(Error::new_spanned(part, message));
     };
-    if let Some(token) = &signature.asyncness {
-        refuse(token, "cannot be `async`");
-    }
-    if let Safety::Unsafe(token) = &signature.safety {
-        refuse(token, "cannot be `unsafe`");
-    }
-    let generics = &signature.generics;
-    if generics.params.len() > generics.lifetimes().count() {
-        refuse(generics, "cannot be generic");
-    }
-    if let Some(receiver) = signature.receiver() {
-        refuse(receiver, "cannot be a method");
-    }
-    if let Some(extra) = signature.inputs.iter().nth(1) {
-        refuse(extra, "takes at most one parameter");
-    }
+    check_callable(signature, &mut refuse);
     if let Some(result) = result_type(signature).filter(|_| should_panic) {
         refuse(result, "that should panic returns nothing");
     }

@@ -6,6 +6,7 @@ mod kernel_test;
 mod log;
 mod options;
 mod plain;
+mod signature;
 mod unique;
 mod variable;
 
