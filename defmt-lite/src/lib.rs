@@ -43,6 +43,6 @@ pub mod __private {
         level::is_enabled,
         style::Style,
         unwrap::IntoResult,
-        wire::{BUFFER_BYTES, CELL_BYTES, FAILURE_RESERVE_BYTES, Piece, Site, Tag, head},
+        wire::{CELL_BYTES, Piece, Site, Tag, buffer_bytes, head, room_for_lines},
     };
 }

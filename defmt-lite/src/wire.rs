@@ -17,9 +17,26 @@ use crate::Level;
 pub const VERSION: u8 = 2;
 
 pub const CELL_BYTES: usize = 8;
-pub const BUFFER_BYTES: usize = 1 << 20;
-/// The end of the buffer is for tasklets that have begun a [`Tag::Failure`].
-pub const FAILURE_RESERVE_BYTES: usize = 32 << 10;
+const DEFAULT_BUFFER_BYTES: usize = 1 << 20;
+pub const MAX_BUFFER_BYTES: usize = 16 << 20;
+
+/// The size of the buffer, from the environment variable `DEFMT_LOG_BYTES`.
+pub const fn buffer_bytes(setting: Option<&str>) -> usize {
+    let text = match setting {
+        Some(text) if !text.is_empty() => text,
+        _ => return DEFAULT_BUFFER_BYTES,
+    };
+    match usize::from_str_radix(text, 10) {
+        Ok(bytes @ 4096..=MAX_BUFFER_BYTES) if bytes.is_multiple_of(CELL_BYTES) => bytes,
+        _ => panic!("DEFMT_LOG_BYTES must be a multiple of 8 from 4096 to 16777216"),
+    }
+}
+
+/// How much of a buffer lines may fill. The rest is for tasklets that have begun a
+/// [`Tag::Failure`].
+pub const fn room_for_lines(buffer_bytes: usize) -> usize {
+    buffer_bytes - buffer_bytes / 32
+}
 
 /// The first word of a cell.
 #[inline(always)]

@@ -48,7 +48,7 @@ impl<'a> Log<'a> {
     }
 
     fn decode(&self) -> Result<decoder::Log, Error> {
-        let state = decoder::State::from_bytes(self.state);
+        let state = decoder::State::new(self.state, self.buffer.size);
         let table = self.set.program().executable().section(decoder::TABLE_SECTION);
         let records = self.read(self.buffer, state.used as usize)?;
         decoder::decode(table.unwrap_or_default(), state, &records).map_err(|e| self.error(e))

@@ -31,7 +31,7 @@
 //! | Talk to the host during a launch | [`#[fifo]`](macro@fifo), [`mod@fifo`] |
 //! | Allocate, or use `Vec` and `Box` | [`heap`] |
 //! | Count cycles and time sections | [`counter`] |
-//! | Log | [`println!`], [`trace!`], [`debug!`], [`info!`], [`warn!`], [`error!`], [`Format`](trait@Format) |
+//! | Log | [`println!`], [`info!`], [`warn!`], [`error!`], [`Format`](trait@Format); with `DEFMT_LOG` set, [`debug!`] and [`trace!`] |
 //! | Panic with values | [`assert!`], [`assert_eq!`], [`panic!`], [`unwrap!`] and their kin |
 //! | Compute with floats | [`Float`] |
 //!

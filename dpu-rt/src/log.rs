@@ -7,9 +7,11 @@
 
 use core::mem::MaybeUninit;
 
-use defmt_lite::__private::{BUFFER_BYTES, CELL_BYTES, FAILURE_RESERVE_BYTES, Tag, head};
+use defmt_lite::__private::{CELL_BYTES, Tag, buffer_bytes, head, room_for_lines};
 use dpu_sys::MramAddress;
 use volatile_register::RW;
+
+const BUFFER_BYTES: usize = buffer_bytes(option_env!("DEFMT_LOG_BYTES"));
 
 /// What the host reads, as `defmt_lite::decoder::State`.
 #[repr(C)]
@@ -66,7 +68,7 @@ fn append(tag: Tag, word: u32) {
     unsafe {
         let state = &raw const STATE;
         let used = (*state).used.read();
-        if used < BUFFER_BYTES - FAILURE_RESERVE_BYTES
+        if used < const { room_for_lines(BUFFER_BYTES) }
             || used < BUFFER_BYTES && FAILING & 1 << dpu_sys::id() != 0
         {
             CELL = Cell([head(tag, dpu_sys::id()), word]);

@@ -15,7 +15,7 @@ use std::{fmt, string::String, vec::Vec};
 
 use crate::{
     Level,
-    wire::{BUFFER_BYTES, FAILURE_RESERVE_BYTES, VERSION},
+    wire::{MAX_BUFFER_BYTES, VERSION, room_for_lines},
 };
 use budget::Budget;
 use sort::Sorted;
@@ -26,8 +26,8 @@ pub const TABLE_SECTION: &str = ".dpu.log";
 pub const STATE_SYMBOL: &str = "__dpu_log_state";
 /// The MRAM symbol that holds the lines.
 pub const BUFFER_SYMBOL: &str = "__dpu_log_buffer";
-/// The most text that [`decode`] makes, counting file names and a little for each value. A full
-/// buffer gives a few MiB.
+/// The most text that [`decode`] makes of each MiB of the buffer, counting file names and a little
+/// for each value. Ordinary lines give a few MiB.
 pub const MAX_TEXT_BYTES: usize = 64 << 20;
 
 /// How much the last launch logged.
@@ -38,16 +38,17 @@ pub struct State {
     pub used: u32,
     /// The lines that began when the buffer was full.
     refused: u32,
+    capacity: usize,
 }
 
 impl State {
     /// Its size on the DPU.
     pub const BYTES: usize = 8;
 
-    /// Reads the contents of [`STATE_SYMBOL`].
-    pub fn from_bytes(bytes: [u8; Self::BYTES]) -> Self {
+    /// From the contents of [`STATE_SYMBOL`] and the size of [`BUFFER_SYMBOL`].
+    pub fn new(bytes: [u8; Self::BYTES], capacity: usize) -> Self {
         let words = u64::from_le_bytes(bytes);
-        Self { used: words as u32, refused: (words >> 32) as u32 }
+        Self { used: words as u32, refused: (words >> 32) as u32, capacity }
     }
 }
 
@@ -121,18 +122,19 @@ pub enum Error {
         /// Where that is.
         offset: usize,
     },
-    /// The lines come to more than [`MAX_TEXT_BYTES`].
-    #[error("the log comes to more than {} MiB of text", MAX_TEXT_BYTES >> 20)]
+    /// The lines come to more than [`MAX_TEXT_BYTES`] allows.
+    #[error("the log comes to more than {} MiB of text for each MiB of its buffer", MAX_TEXT_BYTES >> 20)]
     TooLong,
 }
 
 /// Formats the lines in `buffer`. `table` is the section [`TABLE_SECTION`] of the kernel that
 /// logged them. A line that a tasklet had not finished when the DPU halted is left out.
 pub fn decode(table: &[u8], state: State, buffer: &[u8]) -> Result<Log, Error> {
-    if buffer.len() > BUFFER_BYTES {
-        return Err(Error::DamagedBuffer { offset: BUFFER_BYTES });
+    let capacity = state.capacity.min(MAX_BUFFER_BYTES);
+    if buffer.len() > capacity {
+        return Err(Error::DamagedBuffer { offset: capacity });
     }
-    let mut budget = Budget::new(MAX_TEXT_BYTES);
+    let mut budget = Budget::new(MAX_TEXT_BYTES * buffer.len().div_ceil(1 << 20));
     let Sorted { values, lines, unfinished } = sort::sort(table, buffer, &mut budget)?;
     let lines = lines.into_iter().map(|line| {
         let entry::Entry { level, file, line: number, .. } = *line.entry;
@@ -141,7 +143,7 @@ pub fn decode(table: &[u8], state: State, buffer: &[u8]) -> Result<Log, Error> {
         let sort::Line { tasklet, is_failure, .. } = line;
         Ok(Line { tasklet, level, file: file.into(), line: number, text, is_failure })
     });
-    let is_full = buffer.len() >= BUFFER_BYTES - FAILURE_RESERVE_BYTES;
+    let is_full = buffer.len() >= room_for_lines(capacity);
     let dropped = state.refused.saturating_add(if is_full { unfinished } else { 0 });
     Ok(Log { lines: lines.collect::<Result<_, _>>()?, dropped })
 }

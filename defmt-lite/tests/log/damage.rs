@@ -1,14 +1,14 @@
 //! The decoder survives any bytes.
 
 use defmt_lite::{
-    __private::{BUFFER_BYTES, Recording, Tag, head, record},
+    __private::{Recording, Tag, head, record},
     Format, Formatter,
     decoder::Error,
     println,
 };
 use proptest::{collection::vec, prelude::*, sample::Index, test_runner::Config};
 
-use crate::{config, decode};
+use crate::{BUFFER_BYTES, config, decode};
 
 fn sample() -> Recording {
     record(|| {

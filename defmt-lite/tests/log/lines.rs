@@ -3,7 +3,7 @@
 use std::panic::{AssertUnwindSafe, catch_unwind};
 
 use defmt_lite::{
-    __private::{BUFFER_BYTES, FAILURE_RESERVE_BYTES, is_enabled, record},
+    __private::{buffer_bytes, is_enabled, record, room_for_lines},
     Format, Formatter, Level,
     decoder::{self, Line, State},
     println,
@@ -94,13 +94,23 @@ fn failure(code: impl FnOnce()) -> Option<String> {
 }
 
 #[test]
+fn the_size_of_the_buffer_is_checked() {
+    let sizes = [None, Some(""), Some("4096"), Some("16777216")].map(buffer_bytes);
+    assert_eq!(sizes, [1 << 20, 1 << 20, 4096, 16 << 20]);
+    for bad in ["0", "4088", "4100", "16777224", "64k", "-8"] {
+        assert!(catch_unwind(|| buffer_bytes(Some(bad))).is_err(), "{bad}");
+    }
+}
+
+#[test]
 fn an_unfinished_line_counts_as_dropped_only_in_a_full_buffer() {
-    const CELLS: usize = (BUFFER_BYTES - FAILURE_RESERVE_BYTES) / 8;
+    const CAPACITY: usize = 4096;
+    const CELLS: usize = room_for_lines(CAPACITY) / 8;
     let recording = record(|| {
         println!("whole");
         println!("{}", vec![0u8; CELLS]);
     });
-    let state = State::from_bytes([0, 0, 0, 0, 5, 0, 0, 0]);
+    let state = State::new([0, 0, 0, 0, 5, 0, 0, 0], CAPACITY);
     for (cells, dropped) in [(3, 5), (CELLS, 6)] {
         let log = decoder::decode(&recording.table, state, &recording.buffer[..cells * 8]).unwrap();
         assert_eq!((log.lines.len(), log.dropped), (1, dropped));

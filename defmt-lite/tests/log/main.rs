@@ -13,13 +13,15 @@ mod placeholders;
 mod types;
 
 use defmt_lite::{
-    __private::{Recording, record},
+    __private::{Recording, buffer_bytes, record},
     decoder::{self, Error, Log, State},
 };
 use proptest::test_runner::{Config, RngSeed};
 
+const BUFFER_BYTES: usize = buffer_bytes(None);
+
 fn decode(recording: &Recording) -> Result<Log, Error> {
-    decoder::decode(&recording.table, State::from_bytes([0; 8]), &recording.buffer)
+    decoder::decode(&recording.table, State::new([0; 8], BUFFER_BYTES), &recording.buffer)
 }
 
 fn log(code: impl FnOnce()) -> Log {

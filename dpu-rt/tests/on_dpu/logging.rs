@@ -5,7 +5,7 @@ use std::{env, process::Command};
 use dpu_build::{Chip, Profile};
 use dpu_host::DpuSet;
 
-use crate::{code, launch, load, load_with, on_both_chips, with_each_team};
+use crate::{builder, code, failure, launch, link, load, load_with, on_both_chips, with_each_team};
 
 #[test]
 fn every_kind_of_value_arrives() {
@@ -105,10 +105,41 @@ fn the_values_of_a_failure_reach_the_report_even_from_a_full_log() {
     run(&release, 6, 0).unwrap();
 }
 
-/// A test cannot change its own environment, so it runs itself once for each filter.
+const IS_CHILD: &str = "DPU_RT_TEST_IS_CHILD";
+
+/// A test cannot change its own environment, so it runs itself again. This gives the output.
+fn run_as_child(test: &str, variable: &str, value: &str) -> String {
+    let mut child = Command::new(env::current_exe().unwrap());
+    child.args([test, "--nocapture"]).env(IS_CHILD, "1").env(variable, value);
+    let output = child.output().unwrap();
+    String::from_utf8([output.stdout, output.stderr].concat()).unwrap()
+}
+
+#[test]
+fn the_size_of_the_buffer_is_chosen_when_the_kernel_is_built() {
+    if env::var_os(IS_CHILD).is_none() {
+        let output = run_as_child("the_size_of_the_buffer", "DEFMT_LOG_BYTES", "4096");
+        return assert!(output.contains("test result: ok. 1 passed"), "{output}");
+    }
+    // The variable rebuilds the runtime, so these settings must be those of no other test.
+    let program = link(&builder("logging", Chip::V1B).feature("alloc"));
+    assert_eq!(program.symbol("__sys_used_mram_end").unwrap().address, 4096);
+    let mut dpu = DpuSet::new(&program, 1).unwrap();
+    dpu.set("FLOOD", 100u32).unwrap();
+    launch(&mut dpu);
+    let mut log = dpu.log(0).unwrap();
+    let notice = log.pop().unwrap();
+    assert_eq!(notice, format!("(the log is full; lines dropped: {})", 200 - log.len()));
+    assert!((164..=165).contains(&log.len()), "{}", log.len());
+
+    dpu.set("SEED", 255i64).unwrap();
+    dpu.set("FAILURE", 3u32).unwrap();
+    let report = failure(&mut dpu).to_string();
+    assert!(report.contains("0xff {is} bad"), "{report}");
+}
+
 #[test]
 fn the_filter_is_applied_when_the_kernel_is_built() {
-    const IS_CHILD: &str = "DPU_RT_TEST_SHOWS_LEVELS";
     if env::var_os(IS_CHILD).is_some() {
         let mut dpu = load("log_levels", Chip::V1A);
         launch(&mut dpu);
@@ -119,10 +150,7 @@ fn the_filter_is_applied_when_the_kernel_is_built() {
         ("error,log_levels::inner=trace", "<ERROR e, TRACE inner>"),
         ("inof", "`inof` in the environment variable DEFMT_LOG is not `LEVEL` or `MODULE=LEVEL`"),
     ] {
-        let mut child = Command::new(env::current_exe().unwrap());
-        child.args(["the_filter_is_applied", "--nocapture"]);
-        let output = child.env(IS_CHILD, "1").env("DEFMT_LOG", filter).output().unwrap();
-        let output = String::from_utf8([output.stdout, output.stderr].concat()).unwrap();
+        let output = run_as_child("the_filter_is_applied", "DEFMT_LOG", filter);
         assert!(output.contains(expected), "{output}");
     }
 }
