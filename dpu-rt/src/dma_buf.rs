@@ -13,7 +13,7 @@ use crate::{Format, Plain};
 ///
 /// [`Mram::read`](crate::Mram::read) and [`write`](crate::Mram::write) take any slice, but only an
 /// aligned one is sure to move without a further copy.
-#[derive(Clone, Debug, PartialEq, Eq)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
 #[repr(C, align(8))]
 pub struct DmaBuf<T, const N: usize>([T; N]);
 

@@ -81,6 +81,13 @@ impl<T: Plain, const N: usize> Host<[T; N]> {
         unsafe { &*self.0.get().cast::<Host<T>>().add(index) }
     }
 
+    /// Sets every element to `value`. Unlike [`set`](Self::set), it needs no copy of the array on
+    /// the stack.
+    #[inline]
+    pub fn fill(&self, value: T) {
+        (0..N).for_each(|index| self.at(index).set(value));
+    }
+
     /// Fills `into` with the elements from `start` on.
     ///
     /// # Panics

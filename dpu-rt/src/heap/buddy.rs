@@ -141,8 +141,8 @@ impl<'a, T: ?Sized> BuddyBox<'a, T> {
 impl<T> BuddyBox<'_, [T]> {
     /// Changes the length, filling new places with copies of `value`.
     ///
-    /// The elements stay where they are if the block is large enough, or the blocks after it are
-    /// free. On an error the slice is as it was; making it shorter never fails.
+    /// The elements stay where they are if the block is large enough, or can merge with free
+    /// buddies after it. On an error the slice is as it was; making it shorter never fails.
     #[inline]
     pub fn resize(&mut self, len: usize, value: T) -> Result<(), Error>
     where

@@ -159,6 +159,20 @@ impl<T, const N: usize> DerefMut for WritePhase<'_, T, N> {
     }
 }
 
+impl<T, const N: usize> AsRef<[T]> for WritePhase<'_, T, N> {
+    #[inline(always)]
+    fn as_ref(&self) -> &[T] {
+        self
+    }
+}
+
+impl<T, const N: usize> AsMut<[T]> for WritePhase<'_, T, N> {
+    #[inline(always)]
+    fn as_mut(&mut self) -> &mut [T] {
+        self
+    }
+}
+
 impl<T, const N: usize> Drop for WritePhase<'_, T, N> {
     #[inline(always)]
     fn drop(&mut self) {
@@ -179,6 +193,13 @@ impl<T, const N: usize> Deref for ReadPhase<'_, T, N> {
     fn deref(&self) -> &[T; N] {
         // SAFETY: nobody writes before this tasklet has dropped the guard and reached `turn`.
         unsafe { &*self.array.elements.get() }
+    }
+}
+
+impl<T, const N: usize> AsRef<[T]> for ReadPhase<'_, T, N> {
+    #[inline(always)]
+    fn as_ref(&self) -> &[T] {
+        self.as_slice()
     }
 }
 

@@ -1,10 +1,11 @@
 //! The allocators as DPU code.
 
-use dpu_build::Chip;
+use dpu_build::{Chip, Profile};
 use dpu_host::DpuSet;
 
 use crate::{
-    TASKLET_COUNTS, builder, failure, launch, link, load, read, under_schedules, with_each_team,
+    TASKLET_COUNTS, builder, failure, launch, link, load, load_with, read, under_schedules,
+    with_each_team,
 };
 
 /// Runs a case of the kernel `allocators`. All must be free and merged afterwards, and so again
@@ -43,6 +44,18 @@ fn a_pool() {
 #[test]
 fn a_bump_allocator() {
     churn(3, 200, 200);
+}
+
+#[test]
+fn all_four_work_on_v1b_with_overflow_checks() {
+    let mut dpu = load_with("allocators", Chip::V1B, Profile::Dev);
+    dpu.set("STEPS", 8u32).unwrap();
+    for (case, largest) in [(0u32, 1024), (1, 1024), (2, 8), (3, 200), (4, 32 << 20)] {
+        dpu.set("CASE", case).unwrap();
+        launch(&mut dpu);
+        let found = read::<u32>(&dpu, "AFTERWARDS");
+        assert_eq!([found[1], found[3], found[4]], [0, 0, largest], "case {case}");
+    }
 }
 
 #[test]

@@ -38,6 +38,7 @@ fn variables_persist_until_the_program_is_loaded_again() {
             assert_eq!(read::<u8>(&dpu, "MRAM_RECORD"), record(-1, [8, 9]));
             assert_eq!(read::<u8>(&dpu, "byte"), [9]);
             assert_eq!(read::<u32>(&dpu, "ZEROED"), [0, 6, 0]);
+            assert_eq!(read::<u8>(&dpu, "FILLED"), [1, 2, 9].repeat(5));
             assert_eq!(read::<i16>(&dpu, "GRID"), [1, 2, 3, 4, 5, -2]);
             assert_eq!(read::<u64>(&dpu, "ONLY_WRITTEN"), [2 << 32]);
             assert_eq!(read::<u32>(&dpu, "UNUSED"), [99]);
@@ -84,6 +85,7 @@ fn misuse_is_refused_in_a_build_for_the_dpu() {
     for (feature, chip, message) in [
         ("two-entries", Chip::V1A, "`dpu_entry_function` is defined multiple times"),
         ("symbol-twice", Chip::V1A, "`dpu_symbol_FIRST` is defined multiple times"),
+        ("symbol-in-library", Chip::V1A, "FIRST` is defined twice"),
         ("seventeen-tasklets", Chip::V1B, "the number of tasklets must be from 1 to 16 on v1B"),
     ] {
         let error = builder("refused", chip).feature(feature).build().unwrap_err().to_string();

@@ -90,6 +90,7 @@ fn two_hundred_static_mutexes_are_all_separate() {
     with_each_team("many_mutexes", |dpu, size| {
         launch(dpu);
         assert_eq!(read::<u32>(dpu, "RESULTS"), [size; 200]);
+        assert!(dpu.log(0).unwrap()[0].ends_with(&format!("] {size} {size}")));
     });
 }
 

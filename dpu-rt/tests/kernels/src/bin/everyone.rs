@@ -6,7 +6,10 @@
 #[path = "../team.rs"]
 mod team;
 
-use dpu_rt::{prelude::*, sync::Phased};
+use dpu_rt::{
+    prelude::*,
+    sync::{PerTasklet, Phased},
+};
 use team::TASKLETS;
 
 const ROUNDS: u32 = 4;
@@ -18,6 +21,10 @@ static LEADERS: u32;
 #[host]
 static SUMS: [u32; TASKLETS];
 
+#[mram]
+static STORED: [u32; 37];
+
+static BUFFERS: PerTasklet<DmaBuf<u32, 37>, TASKLETS> = PerTasklet::new(DmaBuf::zeroed());
 static COUNTED: Barrier = Barrier::new(TASKLETS);
 /// Few counts divide 37, and with 24 tasklets some parts are empty.
 static RAGGED: Phased<u32, 37> = Phased::new([0; 37]);
@@ -44,7 +51,12 @@ fn main(me: Tasklet) {
         }
         let mut part = RAGGED.write(&me);
         part.range().zip(part.iter_mut()).for_each(|(index, cell)| *cell += index as u32);
+        STORED.write(part.range().start, &part);
+        part.fill(0);
+        STORED.read(part.range().start, &mut part);
         let all = part.share();
+        STORED.read(0, &mut *BUFFERS.borrow_mut());
+        assert!(**BUFFERS.borrow() == all.as_ref());
 
         let mut own = ONE_EACH.write(&me);
         own[0] = all.iter().sum();

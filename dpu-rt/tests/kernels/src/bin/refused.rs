@@ -4,6 +4,8 @@
 #![no_main]
 
 use dpu_rt::prelude::*;
+#[cfg(feature = "symbol-in-library")]
+use library as _;
 
 #[host]
 static FIRST: u32;

@@ -20,6 +20,8 @@ static BYTE: u8 = 7;
 #[host]
 static ZEROED: [u32; 3];
 #[host]
+static FILLED: [[u8; 3]; 5];
+#[host]
 static GRID: [[i16; 3]; 2] = [[1, 2, 3], [4, 5, 6]];
 #[host]
 static HOST_RECORD: Record = RECORD;
@@ -47,6 +49,7 @@ fn main() {
 
     BYTE.set(BYTE.get() + 1);
     ZEROED.at(1).set(ZEROED.at(1).get() + ZEROED.len() as u32);
+    FILLED.fill([1, 2, BYTE.get()]);
     GRID.at(1).at(2).set(-GRID.at(0).get()[1]);
     HOST_RECORD.set(Record { wide: HOST_RECORD.get().wide - 1, ..MRAM_RECORD.get() });
     MRAM_RECORD.set(Record { narrow: [8, 9], ..MRAM_RECORD.get() });
