@@ -1,9 +1,10 @@
 //! Whole kernels: entry, variables, persistence and the lower layers.
 
 use dpu_build::{Chip, Profile};
+use dpu_host::DpuSet;
 use dpu_rt::Float;
 
-use crate::{CHIPS, builder, launch, load_with, on_both_chips, read};
+use crate::{CHIPS, builder, launch, link, load_with, on_both_chips, read};
 
 #[test]
 fn the_checksum_kernel_sums_any_length_and_logs_it() {
@@ -48,6 +49,11 @@ fn variables_persist_until_the_program_is_loaded_again() {
             dpu.load(&dpu.program().clone()).unwrap();
         }
     }
+}
+
+#[test]
+fn over_aligned_packed_and_empty_types_work_in_every_memory() {
+    launch(&mut DpuSet::checked(&link(&builder("odd_types", Chip::V1A)), 1).unwrap());
 }
 
 #[test]
