@@ -24,8 +24,8 @@ macro_rules! float_trait {
     ($($(#[$doc:meta])* $method:ident($($parameter:ident),*) = $single:ident, $double:ident;)*) => {
         /// The mathematics that `std` gives `f32` and `f64`, here from the `libm` crate.
         ///
-        /// The DPU has no floating-point unit. Each method takes hundreds to thousands of slots,
-        /// and room in IRAM if it is used.
+        /// The DPU has no floating-point unit. Most methods take hundreds to thousands of slots,
+        /// and each takes room in IRAM if it is used.
         pub trait Float: Sized + sealed::Sealed {
             $($(#[$doc])* #[must_use] fn $method(self $(, $parameter: Self)*) -> Self;)*
             /// What [`trunc`](Self::trunc) removes.

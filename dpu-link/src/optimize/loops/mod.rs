@@ -16,4 +16,5 @@ pub use align::align;
 pub use counters::{count_to_zero, merge_outer_counters, share_pointers};
 pub use hoist::hoist;
 pub use plan::plan;
+pub use shape::add_preheaders;
 pub use unroll::unroll;

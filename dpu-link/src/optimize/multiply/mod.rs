@@ -13,6 +13,7 @@ use cranelift_entity::SecondaryMap;
 use smallvec::smallvec;
 
 use super::demanded::Demanded;
+use super::loops::add_preheaders;
 use super::rebuild::rewrite;
 use crate::cfg::{Block, Cfg, Loops};
 use crate::ir::{
@@ -20,10 +21,11 @@ use crate::ir::{
 };
 use crate::routines;
 
-/// The most instructions that one operation may take inline, when size is the goal.
+/// The most instructions that one operation may take inline: when size is the goal,
 const SMALL_BUDGET: usize = 5;
-/// The same in code that runs once or in a loop with many such operations, and in other loops.
+/// in most code,
 const COLD_BUDGET: usize = 14;
+/// and in loops.
 const HOT_BUDGET: usize = 26;
 /// How many operations of a function get the budget of a loop.
 const HOT_OPERATIONS: usize = 12;
@@ -49,6 +51,7 @@ struct Expander<'a> {
 }
 
 pub fn expand(body: &mut Body, program: &mut Program, for_size: bool) {
+    add_preheaders(body);
     let cfg = body.cfg();
     let (known, demanded) = (KnownBits::analyze(body, &cfg), Demanded::analyze(body));
     let nesting = Nesting::new(body, cfg);
@@ -57,11 +60,14 @@ pub fn expand(body: &mut Body, program: &mut Program, for_size: bool) {
         if !is_expanded(inst) {
             return None;
         }
-        let block = b.block;
+        // Counters, and numbers that are taken apart digit by digit, are seldom large for long.
+        let divides_little =
+            matches!(inst.op, Op::DivRem { .. }) && nesting.is_carried(body, inst.args[0]);
+        let may_prepare = !for_size && !divides_little;
         let [x, y] = [0, 1].map(|index| Number {
             word: args[index],
             bits: known.of(inst.args[index]),
-            settled_in: nesting.settled_in(inst.args[index], block).filter(|_| !for_size),
+            settled_in: nesting.settled_in(inst.args[index], b.block).filter(|_| may_prepare),
         });
         let budget = match for_size {
             true => SMALL_BUDGET,
@@ -120,11 +126,16 @@ impl Nesting {
 
     fn settled_in(&self, operand: Operand, user: Block) -> Option<Block> {
         let home = operand.as_value().map_or(Block::ENTRY, |value| self.homes[value]);
-        let is_in = |block, header| self.loops.around(block).any(|around| around == header);
-        let invariant = self.loops.around(user).take_while(|&header| !is_in(home, header));
-        // One loop may lead straight into the next, with no block between them.
-        let before = invariant.filter_map(|header| self.cfg.immediate_dominator(header));
-        before.filter(|&block| self.loops.around(block).all(|header| is_in(user, header))).last()
+        let is_outside = |&header: &Block| self.loops.around(home).all(|around| around != header);
+        self.cfg.immediate_dominator(self.loops.around(user).take_while(is_outside).last()?)
+    }
+
+    /// Whether a loop hands the operand from round to round.
+    fn is_carried(&self, body: &Body, operand: Operand) -> bool {
+        operand.as_value().is_some_and(|value| {
+            let home = self.homes[value];
+            self.loops.innermost(home) == Some(home) && body.blocks[home].params.contains(&value)
+        })
     }
 }
 

@@ -1,6 +1,6 @@
 //! Runs each routine on the simulator, without linking, and compares it with this machine's arithmetic.
 //!
-//! `ROUTINE_CASES=10000000 cargo test -p dpu-link routines` tries so many operands on each.
+//! `ROUTINE_CASES=1000000 cargo test -p dpu-link --lib routines` tries so many operands on each.
 
 mod floats;
 mod integers;
