@@ -52,7 +52,7 @@ impl Arguments {
             ("--include-ignored", self.include_ignored),
             ("--nocapture", self.nocapture),
         ];
-        let flags = flags.into_iter().filter_map(|(flag, is_on)| is_on.then(|| flag.into()));
+        let flags = flags.into_iter().filter(|(_, is_on)| *is_on).map(|(flag, _)| flag.into());
         let numbers = [
             ("--max-cycles", self.max_cycles),
             ("--schedules", self.schedules),

@@ -43,7 +43,7 @@ const TEST: &[&str] = &[
     "--cfg=test",
     "-Zcrate-attr=no_std",
     "-Zcrate-attr=no_main",
-    "-Zcrate-attr=allow(unused_attributes)",
+    "-Zcrate-attr=allow(unused_attributes, clippy::duplicated_attributes)",
 ];
 
 /// Holds the root of the workspace being built.
