@@ -27,7 +27,7 @@ impl<'m, 'p> Importer<'m, 'p> {
             Load => self.load(instruction, operands[0]),
             Store => self.store(instruction, operands[0], operands[1]).map(|()| Vec::new()),
             AtomicRmw | AtomicCmpXchg => self.read_modify_write(instruction, &operands),
-            // Tasklets see memory in program order, and the back end never reorders accesses.
+            // Tasklets see memory in program order, and no access moves past an atomic or volatile one.
             Fence => {
                 self.legal.program.has_fences = true;
                 Ok(Vec::new())

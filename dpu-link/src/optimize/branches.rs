@@ -4,7 +4,7 @@
 use cranelift_entity::{EntityRef, SecondaryMap};
 
 use super::dead;
-use crate::cfg::Block;
+use crate::cfg::{Block, Loops};
 use crate::ir::{
     BinaryOp, BlockData, Body, Comparison, Edge, Exit, ExitKind, Inst, KnownBits, Op, Operand,
     UnaryOp, Value,
@@ -19,12 +19,26 @@ pub fn expand(body: &mut Body) {
     while index < body.blocks.len() {
         let block = Block::new(index);
         expand_first_selects(body, block);
-        conditions.split(body, block);
+        conditions.split(body, block, |_| true);
         index += 1;
     }
     dead::remove(body);
     thread_flags(body);
     split_edges(body);
+}
+
+/// Gives each reason to leave a loop its own branch, so that those on counters can be recognised.
+pub fn split_loop_exits(body: &mut Body) {
+    let (cfg, conditions) = (body.cfg(), Conditions::new(body));
+    let loops = Loops::new(&cfg);
+    for &block in &cfg.order {
+        let targets = body.blocks[block].exit.edges.iter().map(|edge| edge.target);
+        let outside: Vec<_> = targets.filter(|&target| loops.is_exit(block, target)).collect();
+        let mut pending = vec![block];
+        while let Some(test) = pending.pop() {
+            pending.extend(conditions.split(body, test, |edge| outside.contains(&edge.target)));
+        }
+    }
 }
 
 /// Two words are mostly told apart by the first, so a branch tests them one after the other.
@@ -146,11 +160,19 @@ impl Conditions {
         Self(parts)
     }
 
-    /// Tests the two flags one after the other.
-    fn split(&self, body: &mut Body, block: Block) {
+    /// Tests the two flags one after the other, if `may_share` allows both tests to have the edge that
+    /// either decides alone. Returns the new blocks.
+    fn split(
+        &self,
+        body: &mut Body,
+        block: Block,
+        may_share: impl Fn(&Edge) -> bool,
+    ) -> Vec<Block> {
+        let mut tests = Vec::new();
         while let exit @ Exit { kind: ExitKind::Branch, .. } = &body.blocks[block].exit
             && let Some((op, first, second)) =
                 exit.args[0].as_value().and_then(|condition| self.0[condition])
+            && may_share(&exit.edges[usize::from(op == BinaryOp::And)])
         {
             let mut exit = exit.clone();
             exit.args[0] = second;
@@ -158,7 +180,9 @@ impl Conditions {
             let exit = &mut body.blocks[block].exit;
             exit.args[0] = first;
             exit.edges[usize::from(op == BinaryOp::Or)] = Edge::to(second_test);
+            tests.push(second_test);
         }
+        tests
     }
 }
 

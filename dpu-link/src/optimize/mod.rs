@@ -86,6 +86,8 @@ pub fn after_placement(program: &mut Program, graph: &CallGraph) -> Result<()> {
         Passes::on(program, id, |passes| {
             passes.simplify()?;
             if passes.has_loops() {
+                passes.run("splitting exits", |body, _| branches::split_loop_exits(body))?;
+                passes.run("stepping by one", |body, _| loops::step_by_one(body))?;
                 passes.run("merging counters", |body, _| loops::merge_outer_counters(body))?;
                 passes.run("hoisting", |body, _| loops::hoist(body))?;
                 passes.run("sharing pointers", |body, _| loops::share_pointers(body))?;

@@ -302,9 +302,15 @@ impl Widener<'_> {
         let apart = if is_low { 4 } else { 4u32.wrapping_neg() };
         let passable = |other: &&Touch| !other.may_overlap(first);
         let mut later = touches[1..].iter().take(WINDOW).take_while(passable);
-        let other = later
-            .find(|other| other.above(&first.address) == Some(apart))
-            .filter(|other| is_free(other))?;
+        let passed = later.position(|other| other.above(&first.address) == Some(apart))?;
+        let other = Some(&touches[1 + passed]).filter(|other| is_free(other))?;
+        // Between stores to two variables, the first's life may end and a third take over its memory.
+        let is_elsewhere = |touch: &Touch| touch.above(&first.address).is_some();
+        if other.access.object != first.access.object
+            && !touches[1..=passed].iter().all(is_elsewhere)
+        {
+            return None;
+        }
         Some(if is_low { [first, other] } else { [other, first] })
     }
 }

@@ -1,6 +1,8 @@
-//! Runs one round ahead of a loop over words whose address is odd, so that the others can be paired.
+//! Finds the pointers whose alignment would allow wider loads. A loop over words whose address is odd
+//! runs one round ahead, so that the others can be paired.
 
 use dpu_isa::Size;
+use itertools::Itertools;
 
 use super::close::close;
 use super::copy::Round;
@@ -19,11 +21,7 @@ impl Loop<'_> {
         };
         let insts = self.blocks.iter().flat_map(|&block| &body.blocks[block].insts);
         let mut walks = insts.filter_map(|inst| self.series(word_address(inst)?));
-        let is_settled = |mut start: Sum| {
-            start.constant = 0;
-            start.trailing_zeros(known) >= 3
-        };
-        if walks.any(|series| series.step == 4 && is_settled(series.start)) {
+        if walks.any(|series| series.step == 4 && is_settled(&series.start, known)) {
             return None;
         }
         let mut addresses = body.blocks[self.header].insts.iter().filter_map(word_address);
@@ -33,6 +31,31 @@ impl Loop<'_> {
             Some(steppers.find(|counter| sum.terms[..] == [(counter.param.into(), 1)])?.index)
         })
     }
+
+    /// The indices of the parameters that walk over bytes which only the multiplier reads, from
+    /// addresses that may or may not be aligned. If they are, `copies` rounds load whole doublewords.
+    pub fn pointers_to_check(&self, body: &Body, known: &KnownBits, copies: u32) -> Vec<usize> {
+        let insts = || self.blocks.iter().flat_map(|&block| &body.blocks[block].insts);
+        let is_factor = |byte: Operand| {
+            let mut users = insts().filter(|inst| inst.args.contains(&byte)).peekable();
+            users.peek().is_some()
+                && users.all(|user| matches!(user.op, Op::Binary(BinaryOp::MulBytes(..))))
+        };
+        let loads = insts().filter(|inst| matches!(inst.op, Op::Load { size: Size::Byte, .. }));
+        let pointer = |load: &Inst| {
+            let sum = Some(self.sums.of(load.args[0])).filter(|sum| sum.constant % 8 == 0)?;
+            let mut steppers = self.counters.iter().filter(|counter| counter.series.step == 1);
+            let counter = steppers.find(|counter| sum.terms[..] == [(counter.param.into(), 1)])?;
+            (!is_settled(&counter.series.start, known)).then_some(counter.index)
+        };
+        let factors = loads.filter(|load| copies >= 8 && is_factor(load.results[0].into()));
+        factors.filter_map(pointer).unique().collect()
+    }
+}
+
+/// Whether it is known how far into a doubleword the address lies.
+fn is_settled(address: &Sum, known: &KnownBits) -> bool {
+    Sum { constant: 0, ..address.clone() }.trailing_zeros(known) >= 3
 }
 
 pub fn align(body: &mut Body, header: Block) {

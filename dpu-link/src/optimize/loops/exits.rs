@@ -24,24 +24,31 @@ pub struct Test {
 }
 
 impl Loop<'_> {
-    pub fn test_in(&self, body: &Body, block: Block) -> Option<Test> {
+    /// If the block leaves the loop unless a comparison holds: the index of the edge that stays, that
+    /// comparison, and its arguments.
+    pub fn staying_comparison<'b>(
+        &self,
+        body: &'b Body,
+        block: Block,
+    ) -> Option<(usize, Comparison, &'b [Operand])> {
         let exit = Some(&body.blocks[block].exit).filter(|exit| exit.kind == ExitKind::Branch)?;
         let staying = match [0, 1].map(|edge| self.blocks.contains(&exit.edges[edge].target)) {
             [true, false] => 0,
             [false, true] => 1,
             _ => return None,
         };
-        let mut insts = self.blocks.iter().flat_map(|&block| &body.blocks[block].insts);
-        let condition = exit.args[0].as_value()?;
-        let inst = insts.find(|inst| inst.results.first() == Some(&condition))?;
-        let (comparison, tested, bound) = match (&inst.op, &inst.args[..]) {
-            (&Op::Compare(comparison), &[a, b]) if !self.defines(b) => (comparison, a, b),
-            (&Op::Compare(comparison), &[a, b]) if !self.defines(a) => {
-                (comparison.mirrored(), b, a)
-            }
+        let inst = self.definition(body, exit.args[0])?;
+        let Op::Compare(comparison) = inst.op else { return None };
+        Some((staying, if staying == 0 { comparison } else { comparison.negated() }, &inst.args))
+    }
+
+    pub fn test_in(&self, body: &Body, block: Block) -> Option<Test> {
+        let (staying, comparison, args) = self.staying_comparison(body, block)?;
+        let (comparison, tested, bound) = match *args {
+            [a, b] if !self.defines(b) => (comparison, a, b),
+            [a, b] if !self.defines(a) => (comparison.mirrored(), b, a),
             _ => return None,
         };
-        let comparison = if staying == 0 { comparison } else { comparison.negated() };
         let series = self.series(tested)?;
         let (rises, stride) = (series.step as i32 > 0, (series.step as i32).unsigned_abs());
         let (start, end) = (series.start.clone(), self.sums.of(bound));

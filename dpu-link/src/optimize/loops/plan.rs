@@ -6,7 +6,9 @@ use super::shape::{Loop, Survey};
 use crate::call_graph::CallGraph;
 use crate::cfg::Block;
 use crate::compile::assemble_own;
-use crate::ir::{Body, Definition, Frequencies, FuncId, Inst, KnownBits, Op, Program};
+use crate::ir::{
+    Access, Body, Definition, Frequencies, FuncId, Inst, KnownBits, Op, Program, Sharing,
+};
 
 /// Unrolling stops when counting and testing are less than this share of a loop's time.
 const TOLERABLE_OVERHEAD: f64 = 0.03;
@@ -129,7 +131,8 @@ fn wish(
         copies *= 2;
     }
     let gain = overhead * (1.0 - 1.0 / f64::from(copies));
-    let growth = (copies + 1) * size + 4 * tests + of.counters.len() as u32;
+    let versions = if of.pointers_to_check(body, known, copies).is_empty() { 1 } else { 2 };
+    let growth = versions * ((copies + 1) * size + 4 * tests + of.counters.len() as u32);
     (copies > 1).then_some(Unrolling { function, header: of.header, copies, growth, gain })
 }
 
@@ -142,6 +145,12 @@ fn instructions(
 ) -> Option<u32> {
     Some(match inst.op {
         Op::Binary(_) if of.series(inst.results[0].into()).is_some() => 0,
+        // This is how a loop reads a `#[host]` variable.
+        Op::Load { access: Access { sharing: Sharing::Volatile, .. }, .. }
+            if !of.defines(inst.args[0]) =>
+        {
+            1
+        }
         Op::Load { access, .. } | Op::Store(_, access) => access.is_plain().then_some(1)?,
         Op::Call(callee) => is_routine[callee].then_some(1 + inst.args.len() as u32)?,
         Op::Asm(ref asm) if asm.is_pure => asm.len as u32,

@@ -3,7 +3,7 @@
 use cranelift_entity::EntitySet;
 
 use crate::cfg::{Block, Cfg, Loops};
-use crate::ir::{BlockData, Body, Edge, Exit, ExitKind, Operand, SourceId, Value};
+use crate::ir::{BlockData, Body, Edge, Exit, ExitKind, Inst, Operand, SourceId, Value};
 use crate::optimize::sums::{Sum, Sums};
 
 /// Gives each loop a block that only jumps to its header, and through which alone it is entered.
@@ -116,6 +116,13 @@ impl<'s> Loop<'s> {
 
     pub fn defines(&self, operand: Operand) -> bool {
         operand.as_value().is_some_and(|value| self.defined.contains(value))
+    }
+
+    /// The loop's instruction whose first result is the operand.
+    pub fn definition<'b>(&self, body: &'b Body, operand: Operand) -> Option<&'b Inst> {
+        let value = operand.as_value()?;
+        let mut insts = self.blocks.iter().flat_map(|&block| &body.blocks[block].insts);
+        insts.find(|inst| inst.results.first() == Some(&value))
     }
 
     /// The operand with each counter replaced, if all else in it comes from before the loop.

@@ -7,6 +7,7 @@ use super::exits::Test;
 use super::shape::{Counter, Loop, Survey};
 use crate::cfg::Block;
 use crate::ir::{BinaryOp, BlockData, Body, Comparison, Edge, Exit, KnownBits, Op, Operand};
+use crate::optimize::flow;
 use crate::optimize::sums::Sum;
 
 struct Unroller<'a> {
@@ -19,27 +20,41 @@ struct Unroller<'a> {
     block: Block,
 }
 
+/// Where aligned pointers would allow wider loads, a copy for those comes before the one for any.
 pub fn unroll(body: &mut Body, header: Block, copies: u32) {
+    if add_copy(body, header, copies, true) == Some(true) {
+        flow::tidy(body);
+        add_copy(body, header, copies, false);
+    }
+}
+
+/// Returns whether the copy runs only for aligned pointers.
+fn add_copy(body: &mut Body, header: Block, copies: u32, may_be_aligned: bool) -> Option<bool> {
     let survey = Survey::new(body);
-    let Some(of) = Loop::new(body, &survey, header) else { return };
-    let Some((last, others)) = of.tests(body) else { return };
-    let is_exact = others.is_empty()
-        && last.ends_after_multiple(copies, &KnownBits::analyze(body, &survey.cfg));
+    let of = Loop::new(body, &survey, header)?;
+    let ((last, others), known) = (of.tests(body)?, KnownBits::analyze(body, &survey.cfg));
+    let is_exact = others.is_empty() && last.ends_after_multiple(copies, &known);
+    let aligned =
+        if may_be_aligned { of.pointers_to_check(body, &known, copies) } else { Vec::new() };
     close(body, &survey.cfg, &of);
-    let block = of.preheader;
-    Unroller { body, of: &of, last, others, latest: Round::default(), block }.run(copies, is_exact);
+    let (latest, block) = (Round::default(), of.preheader);
+    Unroller { body, of: &of, last, others, latest, block }.run(copies, is_exact, &aligned);
+    Some(!aligned.is_empty())
 }
 
 impl Unroller<'_> {
     /// The copy counts what is left of the span. If `is_exact`, that reaches 0 and no round is left.
     /// Otherwise it is kept one pass too low, so that its sign says whether another fits.
-    fn run(&mut self, copies: u32, is_exact: bool) {
+    fn run(&mut self, copies: u32, is_exact: bool, aligned: &[usize]) {
         let (of, pass) = (self.of, copies * self.last.stride);
         let mut entering = self.body.blocks[of.preheader].exit.edges[0].clone();
         let span = self.span(&entering);
         let left = self.emit(&span.clone().offset(if is_exact { 0 } else { pass.wrapping_neg() }));
         if !is_exact {
             self.require(Comparison::Ges, left, Operand::ZERO, &entering);
+        }
+        if !aligned.is_empty() {
+            self.require_alignment(aligned, &mut entering);
         }
 
         let params: Vec<_> = (0..=entering.args.len()).map(|_| self.body.values.push(())).collect();
@@ -89,6 +104,19 @@ impl Unroller<'_> {
         let from = std::mem::replace(&mut self.block, next);
         self.body.blocks[from].exit =
             Exit::branch(holds, [Edge::to(next), otherwise.clone()], self.of.source);
+    }
+
+    /// Goes on only if these arguments are multiples of 8, and masks them to let later passes know.
+    fn require_alignment(&mut self, pointers: &[usize], entering: &mut Edge) {
+        let any = pointers.iter().fold(Operand::ZERO, |any, &index| {
+            self.push(Op::Binary(BinaryOp::Or), &[any, entering.args[index]])
+        });
+        let skew = self.push(Op::Binary(BinaryOp::And), &[any, 7.into()]);
+        self.require(Comparison::Eq, skew, Operand::ZERO, entering);
+        for &index in pointers {
+            entering.args[index] =
+                self.push(Op::Binary(BinaryOp::And), &[entering.args[index], (!7).into()]);
+        }
     }
 
     /// The last test's stride times a number of rounds in which no test ends the loop early. Any
