@@ -153,9 +153,10 @@ impl Event {
     fn new(program: &Program, site: &Site, action: &str) -> Self {
         let calls = [site.pc].into_iter().chain(site.callers.iter().copied());
         let mut backtrace: Vec<Frame> = calls.flat_map(|pc| program.frames(pc)).collect();
-        // `#[entry]` wraps the user's function in one of this name.
-        if program.metadata().is_some() && backtrace.len() > 1 {
-            backtrace.pop_if(|outermost| outermost.function.as_deref() == Some("main"));
+        // `#[entry]` wraps the user's function in one of this name, which the boot code calls.
+        let wrapper = backtrace.iter().rposition(|frame| frame.function.as_deref() == Some("main"));
+        if let (Some(wrapper @ 1..), Some(_)) = (wrapper, program.metadata()) {
+            backtrace.truncate(wrapper);
         }
         Self { tasklet: site.tasklet, action: action.into(), pc: site.pc, backtrace }
     }

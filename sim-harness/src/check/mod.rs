@@ -191,7 +191,7 @@ impl Checker {
             }
             AccessKind::Write
         } else {
-            self.values.load(at, op, facts, cell);
+            self.values.load(at, (op, facts), cell, |byte| self.races.source(byte));
             AccessKind::Read
         };
         if self.layout.wait_queue.as_ref().is_none_or(|links| !links.contains(&cell.address)) {

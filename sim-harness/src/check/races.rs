@@ -106,6 +106,11 @@ impl Races {
         self.copies.fetch(transfer, access, self.order.clock(at.tasklet), &mut self.mram);
     }
 
+    /// The MRAM byte of which a WRAM byte is still a copy.
+    pub fn source(&self, byte: u32) -> Option<u32> {
+        self.copies.source(byte).filter(|_| self.copies.intact(byte) >> (byte % 8) & 1 != 0)
+    }
+
     /// The bytes of the WRAM word at `address` that a transfer puts back where they came from.
     /// `unchanged` has those that equal what MRAM holds, as after a merge in registers.
     pub fn written_back(&self, transfer: Transfer, address: u32, unchanged: u8) -> u8 {

@@ -116,15 +116,25 @@ impl Values {
         }
     }
 
+    /// `source` gives the MRAM byte of which a WRAM byte is a copy.
     #[inline]
-    pub fn load(&mut self, at: Place, op: &Operation, facts: Facts, cell: Cell) {
+    pub fn load(
+        &mut self,
+        at: Place,
+        (op, facts): (&Operation, Facts),
+        cell: Cell,
+        source: impl FnOnce(u32) -> Option<u32>,
+    ) {
         let word = self.wram.get(cell.address);
         let bits = word.bits & bit_mask(cell.address, cell.bytes);
         if bits == 0 {
             return self.define_registers(at.tasklet, facts.writes);
         }
-        let address = Address::Wram(first_byte(cell.address, bits));
-        let origin = word.origin.unwrap_or_else(|| self.origins.read(address, at));
+        let first = first_byte(cell.address, bits);
+        let origin = word.origin.unwrap_or_else(|| self.origins.read(Address::Wram(first), at));
+        if let Some(byte) = source(first) {
+            self.origins.narrow(origin, byte);
+        }
         self.run_model(op, cell, bits);
         for number in members(facts.writes) {
             self.registers[at.tasklet.index()].set(number, self.model.0.get(Slot(number)), origin);
@@ -161,8 +171,9 @@ impl Values {
             let source = transfer.mram_of(address);
             let mut word = self.mram.get(source);
             if word.bits != 0 && word.origin.is_none() {
-                let first = Address::Mram(first_byte(source, word.bits));
-                word.origin = Some(*fresh.get_or_insert_with(|| self.origins.read(first, at)));
+                let (range, first) = (transfer.mram_range(), first_byte(source, word.bits));
+                word.origin =
+                    Some(*fresh.get_or_insert_with(|| self.origins.fetch(range, first, at)));
             }
             self.wram.set(address, u64::MAX, word);
         }

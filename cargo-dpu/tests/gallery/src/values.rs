@@ -13,7 +13,7 @@ pub fn sum_past_the_input(me: &Tasklet) {
 }
 
 pub fn logged_garbage(_: &Tasklet) {
-    let value = INPUT.at(20).get();
+    let value = INPUT.at(21).get();
     info!("read {}", value);
 }
 
