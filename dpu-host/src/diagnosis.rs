@@ -47,7 +47,9 @@ pub(crate) fn halted(
     cause: String,
     tasklets: &[TaskletState],
 ) -> Result<Failure, Error> {
-    let tasklets = Halted::new(set, dpu)?.traces(tasklets)?;
+    // Hardware that tells of no tasklet may have no memory left to read either.
+    let tasklets =
+        if tasklets.is_empty() { Vec::new() } else { Halted::new(set, dpu)?.traces(tasklets)? };
     Ok(Failure { tasklets, ..Failure::new(dpu, kind, cause) })
 }
 

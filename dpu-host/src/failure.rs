@@ -18,7 +18,7 @@ pub struct LaunchError {
 #[derive(Clone, Debug, PartialEq, Eq)]
 #[non_exhaustive]
 pub struct Failure {
-    /// Its index in the set.
+    /// Its number.
     pub dpu: usize,
     /// The kind of cause.
     pub kind: FailureKind,

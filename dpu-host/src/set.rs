@@ -138,7 +138,7 @@ impl DpuSet {
     }
 
     /// Sets the number of cycles after which a DPU's launch is given up. Hardware gets the time
-    /// that they take at the chip's nominal clock.
+    /// that they take at the chip's nominal clock, and a quarter of a second for the library.
     pub fn set_cycle_limit(&mut self, cycles: u64) {
         self.limits.cycles = cycles;
     }

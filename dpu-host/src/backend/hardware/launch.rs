@@ -28,6 +28,8 @@ use crate::{
 
 /// How often the limits are looked at. The end of a launch is seen at once.
 const TICK: Duration = Duration::from_millis(2);
+/// What the library's threads and queues may add to a launch, which a cycle limit does not count.
+const LATENCY: Duration = Duration::from_millis(250);
 /// How long the library may take to notice that its DPUs were stopped.
 const GRACE: Duration = Duration::from_secs(10);
 
@@ -42,17 +44,23 @@ struct Returned {
     time: Duration,
 }
 
-/// Gives each DPU's ending, and the registers of those that need a reset.
-pub fn run(allocation: Arc<Allocation>, control: &Control) -> Result<(Vec<Ending>, Halted), Error> {
+/// Gives each DPU's ending, and the registers of those that need a reset; or `None` for those, if
+/// DPUs still run that cannot be stopped.
+pub fn run(
+    allocation: Arc<Allocation>,
+    control: &Control,
+) -> Result<(Vec<Ending>, Option<Halted>), Error> {
     let given_up = Arc::new(AtomicBool::new(false));
     let returns = start(&allocation, &control.dpus, &given_up);
     let (endings, halted) = Default::default();
     let mut watch = Watch { allocation, control, started: Instant::now(), endings, halted };
     let result = watch.until_the_end(&returns, &given_up);
     given_up.store(true, Ordering::Relaxed);
-    result?;
-    watch.find_deadlocks()?;
-    Ok((watch.endings.into_values().collect(), watch.halted))
+    let is_over = result?;
+    if is_over {
+        watch.find_deadlocks()?;
+    }
+    Ok((watch.endings.into_values().collect(), is_over.then_some(watch.halted)))
 }
 
 fn start(
@@ -90,11 +98,12 @@ struct Watch<'a> {
 }
 
 impl Watch<'_> {
+    /// `false` if it had to abandon the DPUs.
     fn until_the_end(
         &mut self,
         returns: &Receiver<Returned>,
         given_up: &AtomicBool,
-    ) -> Result<(), Error> {
+    ) -> Result<bool, Error> {
         let mut interruption: Option<(Reason, Instant)> = None;
         let (mut returned, mut has_calls) = (Vec::new(), true);
         while has_calls || !returned.is_empty() {
@@ -112,19 +121,23 @@ impl Watch<'_> {
             interruption = interruption.or_else(|| Some((self.interruption()?, Instant::now())));
             if let Some((reason, since)) = &interruption {
                 given_up.store(true, Ordering::Relaxed);
-                let stuck = |why| {
-                    Error::Hardware(format!("{}, and the DPUs cannot be stopped: {why}", reason.1))
+                let obstacle = match self.stop_all(reason) {
+                    Err(error) => error.to_string(),
+                    Ok(())
+                        if since.elapsed() > GRACE
+                            && has_calls
+                            && self.endings.len() == self.control.dpus.len() =>
+                    {
+                        "`dpu_launch` does not return".into()
+                    }
+                    Ok(()) => continue,
                 };
-                self.stop_all(reason).map_err(|error| stuck(error.to_string()))?;
-                if since.elapsed() > GRACE
-                    && self.endings.len() == self.control.dpus.len()
-                    && has_calls
-                {
-                    return Err(stuck("`dpu_launch` does not return".into()));
-                }
+                let cause = format!("{}, and the DPUs cannot be stopped: {obstacle}", reason.1);
+                self.halt_all(self.control.dpus.clone(), &(reason.0, cause));
+                return Ok(false);
             }
         }
-        Ok(())
+        Ok(true)
     }
 
     fn interruption(&self) -> Option<Reason> {
@@ -132,9 +145,8 @@ impl Watch<'_> {
         let late = || {
             (FailureKind::Timeout, format!("timeout: not finished in the time of {limit} cycles"))
         };
-        self.control
-            .interruption()
-            .or_else(|| (self.cost(self.started.elapsed()).cycles > limit).then(late))
+        let spent = self.cost(self.started.elapsed().saturating_sub(LATENCY));
+        self.control.interruption().or_else(|| (spent.cycles > limit).then(late))
     }
 
     fn cost(&self, time: Duration) -> DpuReport {
@@ -155,8 +167,7 @@ impl Watch<'_> {
                 FailureKind::Cancelled,
                 "not launched: another DPU of its rank is in fault".into(),
             );
-            let reason = interruption.unwrap_or(&fault);
-            open.into_iter().for_each(|dpu| self.halt(dpu, reason.clone(), None));
+            self.halt_all(open, interruption.unwrap_or(&fault));
             return Ok(None);
         };
         let mut is_settled = true;
@@ -164,10 +175,14 @@ impl Watch<'_> {
             let status = (!is_sound).then(|| self.allocation.status(dpu)).transpose()?;
             match status {
                 Some(status) if status.is_running => is_settled = false,
-                Some(status) if status.is_in_fault => self.fault(dpu)?,
+                Some(status) if status.is_in_fault => self.fault(dpu),
                 Some(_) => self.finish(dpu, self.started.elapsed()),
                 None => self.finish(dpu, call.time),
             }
+        }
+        if is_settled && !is_sound && self.halted.range(call.dpus.clone()).next().is_none() {
+            let cause = "`dpu_launch` reported a fault, but libdpu shows none of its DPUs in fault";
+            self.halt_all(call.dpus.clone(), &(FailureKind::Fault, cause.into()));
         }
         Ok((!is_settled).then_some(Returned { result: Some(Ok(false)), ..call }))
     }
@@ -197,7 +212,7 @@ impl Watch<'_> {
             )?;
             for (dpu, running) in dpus.zip(running) {
                 if self.endings[&dpu].is_finished() && running.iter().any(|&flag| flag != 0) {
-                    let snapshot = self.allocation.stop(dpu, program.chip())?;
+                    let snapshot = self.stop(dpu);
                     self.halt(
                         dpu,
                         (FailureKind::Deadlock, "deadlock: no tasklet can go on".into()),
@@ -209,8 +224,13 @@ impl Watch<'_> {
         Ok(())
     }
 
-    fn fault(&mut self, dpu: usize) -> Result<(), Error> {
-        let snapshot = self.allocation.stop(dpu, self.control.program(dpu).chip())?;
+    /// A debugging interface that fails counts as none: it must not hide how the launch ended.
+    fn stop(&self, dpu: usize) -> Option<Snapshot> {
+        self.allocation.stop(dpu, self.control.program(dpu).chip()).ok()?
+    }
+
+    fn fault(&mut self, dpu: usize) {
+        let snapshot = self.stop(dpu);
         let cost = self.cost(self.started.elapsed());
         let halted = |cause: &str, tasklets| Ending::Halted {
             kind: FailureKind::Fault,
@@ -239,7 +259,6 @@ impl Watch<'_> {
             ),
         };
         self.end(dpu, ending, snapshot);
-        Ok(())
     }
 
     fn stop_all(&mut self, reason: &Reason) -> Result<(), Error> {
@@ -247,21 +266,26 @@ impl Watch<'_> {
             if self.endings.contains_key(&dpu) || !self.allocation.poll(dpu)?.is_running {
                 continue;
             }
-            if let Some(snapshot) = self.allocation.stop(dpu, self.control.program(dpu).chip())? {
+            if let Some(snapshot) = self.stop(dpu) {
                 self.halt(dpu, reason.clone(), Some(snapshot));
                 continue;
             }
             self.allocation.reset_rank_of(dpu)?;
             let rank = self.allocation.dpus_of(Target::Rank(self.allocation.rank_of(dpu)));
             let cause = format!("{}; stopping DPU {dpu} has reset its whole rank", reason.1);
-            for dpu in overlap(&rank, &self.control.dpus).unwrap_or_default() {
-                self.halt(dpu, (reason.0, cause.clone()), None);
-            }
+            self.halt_all(
+                overlap(&rank, &self.control.dpus).unwrap_or_default(),
+                &(reason.0, cause),
+            );
             for dpu in rank {
                 self.halted.entry(dpu).or_default();
             }
         }
         Ok(())
+    }
+
+    fn halt_all(&mut self, dpus: impl IntoIterator<Item = usize>, reason: &Reason) {
+        dpus.into_iter().for_each(|dpu| self.halt(dpu, reason.clone(), None));
     }
 
     /// Ends a DPU for `reason`, with all tasklets that have not finished.

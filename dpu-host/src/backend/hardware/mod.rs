@@ -180,12 +180,14 @@ impl Device for Hardware {
             let advice = format!("DPU {dpu} did not finish an earlier launch: reset the set first");
             return Err(Error::Hardware(advice));
         }
-        let result = launch::run(allocation, control);
+        let mut result = launch::run(allocation, control);
         let mut state = lock(&self.state);
-        // After an error DPUs may run on, and every call to their ranks would wait for ever.
-        let (endings, halted) = result.inspect_err(|_| state.allocation = None)?;
-        state.halted.extend(halted);
-        Ok(endings)
+        match &mut result {
+            Ok((_, Some(halted))) => state.halted.append(halted),
+            // DPUs may run on, and every call to their ranks would wait for ever.
+            _ => state.allocation = None,
+        }
+        Ok(result?.0)
     }
 
     fn registers(&self, dpu: usize, tasklet: TaskletId) -> Result<Registers, Error> {

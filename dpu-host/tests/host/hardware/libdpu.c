@@ -21,7 +21,7 @@ enum { FAULT = 23, BAD_PROFILE = 28 };
 #endif
 
 enum { COMMAND = 256, VALUE = 264, STOP = 272, RUNNING = 280 };
-enum { DOUBLE, DIVIDE_BY_ZERO, AWAIT_STOP, BAD_DMA, DEADLOCK };
+enum { DOUBLE, DIVIDE_BY_ZERO, AWAIT_STOP, BAD_DMA, DEADLOCK, UNSEEN_FAULT, OPAQUE_FAULT };
 enum { RANKS = 3, THREADS = 24, WRAM_BYTES = 1 << 16, MRAM_BASE = 1 << 27, MOCKED_MRAM = 1 << 16 };
 
 struct dpu { struct rank *rank; bool running, fault; void *buffer; uint8_t wram[WRAM_BYTES], mram[MOCKED_MRAM]; };
@@ -58,7 +58,7 @@ static void step(struct dpu *dpu) {
     uint32_t command = *word(dpu, COMMAND);
     if (command == AWAIT_STOP && !*word(dpu, STOP)) return;
     dpu->running = false;
-    dpu->fault = command == DIVIDE_BY_ZERO || command == BAD_DMA;
+    dpu->fault = command == DIVIDE_BY_ZERO || command == BAD_DMA || command == UNSEEN_FAULT || command == OPAQUE_FAULT;
     dpu->wram[RUNNING] = command == DEADLOCK;
     if (!dpu->fault) *word(dpu, VALUE) *= 2;
 }
@@ -238,7 +238,7 @@ struct rank *dpu_get_rank(struct dpu *dpu) { return dpu->rank; }
 int dpu_poll_dpu(struct dpu *dpu, bool *running, bool *fault) {
     LOCKED;
     step(dpu);
-    *running = dpu->running, *fault = dpu->fault;
+    *running = dpu->running, *fault = dpu->fault && *word(dpu, COMMAND) != UNSEEN_FAULT;
     return OK;
 }
 
@@ -288,6 +288,7 @@ int dpu_context_fill_from_rank(context_t *context, struct rank *rank) {
 int dpu_initialize_fault_process_for_dpu(struct dpu *dpu, context_t *context, uint32_t error_storage) {
     LOCKED;
     assert(!error_storage && !context->running_threads);
+    if (*word(dpu, COMMAND) == OPAQUE_FAULT) return INTERNAL;
     for (int thread = 0; thread < THREADS; thread++) assert(context->scheduling[thread] == 0xFF);
     if (dpu->running) context->scheduling[0] = context->running_threads++;
     context->pcs[0] = 1;

@@ -14,6 +14,10 @@ pub const DIVIDE_BY_ZERO: u32 = 1;
 pub const AWAIT_STOP: u32 = 2;
 pub const BAD_DMA: u32 = 3;
 pub const DEADLOCK: u32 = 4;
+/// A fault that only the launch's result shows.
+pub const UNSEEN_FAULT: u32 = 5;
+/// A fault whose inspection fails.
+pub const OPAQUE_FAULT: u32 = 6;
 
 /// A library in a file of its own, and so with ranks of its own: of 64, 61 and 64 DPUs.
 pub struct Mock(TempDir);

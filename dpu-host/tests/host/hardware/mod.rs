@@ -150,6 +150,33 @@ fn an_endless_launch_is_stopped() {
 }
 
 #[test]
+fn a_fault_that_cannot_be_looked_at_is_still_a_fault() {
+    let mut dpus = Mock::recent().options().allocate(&program(), 2).unwrap();
+    for (what, blamed) in [(UNSEEN_FAULT, &[0, 1][..]), (OPAQUE_FAULT, &[1])] {
+        dpus.set("VALUE", 3_u32).unwrap();
+        command(&mut dpus, 1, what);
+        let found = failures(dpus.launch());
+        assert!(found.iter().all(|failure| failure.kind == FailureKind::Fault));
+        assert_eq!(found.iter().map(|failure| failure.dpu).collect::<Vec<_>>(), blamed);
+        assert_eq!(dpus.get::<u32>(0, "VALUE").unwrap(), 6);
+        assert_works_after_a_reset(&mut dpus);
+    }
+}
+
+#[test]
+fn a_launch_that_cannot_be_stopped_is_a_timeout_and_loses_its_ranks() {
+    let mut dpus = Mock::build(&["-DMINIMAL"]).options().allocate(&program(), 1).unwrap();
+    command(&mut dpus, 0, AWAIT_STOP);
+    dpus.set_cycle_limit(1);
+    let failure = failures(dpus.launch()).remove(0);
+    assert_eq!(failure.kind, FailureKind::Timeout);
+    assert!(failure.cause.contains("cannot be stopped"), "{failure}");
+    assert!(dpus.get::<u32>(0, "VALUE").unwrap_err().to_string().contains("lost"));
+    dpus.reset().unwrap();
+    assert_eq!(dpus.get::<u32>(0, "VALUE").unwrap(), 3);
+}
+
+#[test]
 fn what_is_missing_is_named() {
     let (recent, old, broken) = (Mock::recent(), Mock::old(), Mock::build(&["-Ddpu_launch=other"]));
     let absent = recent.path().with_file_name("absent.so");
