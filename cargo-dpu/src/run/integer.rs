@@ -2,7 +2,7 @@
 
 use std::{num::IntErrorKind, str::FromStr};
 
-/// Variables carry no type, so any value fits that does as signed or as unsigned.
+/// Any value fits that does as signed or as unsigned.
 #[derive(Clone, Copy)]
 pub struct Integer {
     negative: bool,

@@ -47,10 +47,16 @@ impl Job<'_> {
             match dpus.copy_from(DPU, symbol, &mut bytes) {
                 Err(dpu_host::Error::Finding(_)) if outcome.status != Status::Ok => {}
                 Err(dpu_host::Error::Finding(failure)) => record(&failure, &mut outcome),
+                // Hardware can lose its memory with a launch, which must not hide how that ended.
+                Err(error) if outcome.status != Status::Ok => {
+                    output::diagnose("warning", format_args!("cannot read `{symbol}`: {error}"));
+                    continue;
+                }
                 other => other.map_err(Error::failed)?,
             }
             outcome.symbols.push((symbol.into(), bytes));
         }
+        outcome.transfer_time = dpus.transfers().time();
         Ok(outcome)
     }
 }
@@ -67,6 +73,7 @@ fn launch(dpus: &mut DpuSet, outcome: &mut Outcome) -> Result<(), Error> {
     outcome.launches += 1;
     outcome.instructions += report.instructions();
     outcome.cycles += report.cycles();
+    outcome.kernel_time += report.time();
     // A log that cannot be read must not hide the results, or the fault that damaged it.
     match dpus.log(DPU) {
         Ok(lines) => outcome.log.extend(lines),

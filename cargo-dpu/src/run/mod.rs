@@ -17,7 +17,7 @@ use crate::{error::Error, kernel::Selection};
 
 #[derive(clap::Args)]
 pub struct Arguments {
-    /// Before the first launch, write a number (7, -7, 0xff, 1.5f32) that fills the variable, or
+    /// Before the first launch, write a number (7, -7, 0xff, 1.5) that fills the variable, or
     /// with @FILE write the file's bytes from the variable's start
     #[arg(long, value_name = "SYMBOL=VALUE")]
     set: Vec<Set>,

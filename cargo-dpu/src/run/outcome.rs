@@ -6,7 +6,7 @@ use std::{
     time::Duration,
 };
 
-use dpu_host::{Backend, Program};
+use dpu_host::{Backend, DataType, Program};
 use serde::{Serialize, Serializer};
 
 use super::integer;
@@ -48,6 +48,10 @@ pub struct Outcome {
     pub launches: u32,
     pub instructions: u64,
     pub cycles: u64,
+    #[serde(rename = "kernel_seconds", serialize_with = "seconds")]
+    pub kernel_time: Duration,
+    #[serde(rename = "transfer_seconds", serialize_with = "seconds")]
+    pub transfer_time: Duration,
     pub log: Vec<String>,
     #[serde(serialize_with = "hex_by_name")]
     pub symbols: Vec<(String, Vec<u8>)>,
@@ -57,8 +61,16 @@ pub struct Outcome {
     /// How many seeds were explored, this one included.
     #[serde(skip_serializing_if = "Option::is_none")]
     pub schedules: Option<u64>,
-    #[serde(skip)]
+    #[serde(serialize_with = "name")]
     pub backend: Backend,
+}
+
+fn seconds<S: Serializer>(time: &Duration, to: S) -> Result<S::Ok, S::Error> {
+    to.serialize_f64(time.as_secs_f64())
+}
+
+fn name<S: Serializer>(backend: &Backend, to: S) -> Result<S::Ok, S::Error> {
+    to.collect_str(backend)
 }
 
 fn hex_by_name<S: Serializer>(symbols: &[(String, Vec<u8>)], to: S) -> Result<S::Ok, S::Error> {
@@ -80,13 +92,12 @@ impl Outcome {
             writeln!(out, "{line}")?;
         }
         for (name, bytes) in &self.symbols {
-            write_symbol(name, bytes, out)?;
+            write_symbol(name, bytes, program.data_type(name), out)?;
         }
         if !self.log.is_empty() || !self.symbols.is_empty() {
             writeln!(out)?;
         }
-        let clock = program.chip().clock_hz();
-        let time = Duration::from_secs(self.cycles) / clock;
+        let (time, megahertz) = (self.kernel_time, program.chip().clock_hz() / 1_000_000);
         let launches = count(self.launches, "launch", "launches");
         writeln!(out, "status:       {}", self.status.name())?;
         writeln!(out, "ran on:       the {} ({}, {launches})", self.backend, machine(program))?;
@@ -96,19 +107,39 @@ impl Outcome {
             // Its delays are in the cycles, which so estimate nothing.
             return writeln!(out, "schedule:     {seed}{explored}");
         }
-        if self.backend != Backend::Simulator {
-            return Ok(());
+        if self.backend == Backend::Simulator {
+            writeln!(out, "instructions: {}", self.instructions)?;
+            writeln!(out, "cycles:       {}", self.cycles)?;
+            writeln!(out, "time:         {time:.3?}, simulated at {megahertz} MHz")?;
+        } else {
+            writeln!(out, "cycles:       about {}", self.cycles)?;
+            writeln!(out, "time:         {time:.3?}, as the host waited")?;
         }
-        writeln!(out, "instructions: {}", self.instructions)?;
-        writeln!(out, "cycles:       {}", self.cycles)?;
-        writeln!(out, "time:         {time:.3?}, simulated at {} MHz", clock / 1_000_000)
+        if !self.transfer_time.is_zero() {
+            writeln!(out, "transfers:    {:.1?}, estimated", self.transfer_time)?;
+        }
+        Ok(())
     }
 }
 
-fn write_symbol(name: &str, bytes: &[u8], out: &mut impl Write) -> io::Result<()> {
+fn write_symbol(
+    name: &str,
+    bytes: &[u8],
+    ty: Option<&DataType>,
+    out: &mut impl Write,
+) -> io::Result<()> {
     const ROW: usize = 32;
-    if let Some(integer) = integer::describe(bytes) {
-        return writeln!(out, "{name} = {integer}");
+    let number = match ty {
+        Some(DataType::F32) if let Ok(bytes) = bytes.try_into() => {
+            Some(format!("{:?}", f32::from_le_bytes(bytes)))
+        }
+        Some(DataType::F64) if let Ok(bytes) = bytes.try_into() => {
+            Some(format!("{:?}", f64::from_le_bytes(bytes)))
+        }
+        _ => integer::describe(bytes),
+    };
+    if let Some(number) = number {
+        return writeln!(out, "{name} = {number}");
     }
     writeln!(out, "{name} = {} bytes", bytes.len())?;
     for (offset, row) in (0..).step_by(ROW).zip(bytes.chunks(ROW)) {
@@ -116,4 +147,12 @@ fn write_symbol(name: &str, bytes: &[u8], out: &mut impl Write) -> io::Result<()
         writeln!(out, "  {offset:08x}  {}", words.join(" "))?;
     }
     Ok(())
+}
+
+#[test]
+fn a_whole_float_shows_as_one() {
+    let mut out = Vec::new();
+    write_symbol("X", &2_f32.to_le_bytes(), Some(&DataType::F32), &mut out).unwrap();
+    write_symbol("Y", &[7, 0], Some(&DataType::F64), &mut out).unwrap();
+    assert_eq!(str::from_utf8(&out), Ok("X = 2.0\nY = 7 (0x0007)\n"));
 }

@@ -39,9 +39,14 @@ fn json_sums_over_launches() {
     assert!(cycles > 6);
     let run =
         folder.dpu("run a.elf --json --launches 3 --set TOTAL=0x100 --set STEP=-2 --get TOTAL");
+    let mut run = run.exits(0).json();
+    let mut seconds = |name| run.as_object_mut().unwrap().remove(name).unwrap().as_f64().unwrap();
+    assert!((seconds("kernel_seconds") * 350e6 - 3.0 * cycles as f64).abs() < 2.0);
+    assert!(seconds("transfer_seconds") > 0.0);
     assert_eq!(
-        run.exits(0).json(),
+        run,
         json!({
+            "backend": "simulator",
             "status": "ok",
             "message": "",
             "launches": 3,
@@ -64,7 +69,7 @@ fn text_shows_log_values_and_cost() {
         .prints("INPUT = 6 bytes\n  00000000  30313233 3435\n")
         .prints("status:       ok\nran on:       the simulator (v1A, 1 tasklet, 1 launch)\n")
         .prints("instructions: 6\n")
-        .prints("simulated at 350 MHz");
+        .prints("simulated at 350 MHz\ntransfers:    ");
 }
 
 #[test]
@@ -119,9 +124,38 @@ fn a_damaged_log_does_not_hide_the_results() {
 }
 
 #[test]
+#[cfg(target_os = "linux")]
+fn the_environment_selects_hardware() {
+    let folder = adder();
+    let run = || {
+        let mut command = folder.command("run a.elf --json --set STEP=7 --get STEP");
+        let library = folder.0.path().join("libdpu.so");
+        crate::Ended::run(command.env("DPU_BACKEND", "hardware").env("DPU_LIBDPU", library))
+    };
+    run().refuses("needs the vendor's libdpu");
+
+    let mock = concat!(env!("CARGO_MANIFEST_DIR"), "/../dpu-host/tests/host/hardware/libdpu.c");
+    let mut cc = std::process::Command::new("cc");
+    cc.args([
+        "-shared",
+        "-fPIC",
+        "-pthread",
+        "-D_GNU_SOURCE",
+        "-DMINIMAL",
+        "-o",
+        "libdpu.so",
+        mock,
+    ]);
+    crate::Ended::run(cc.current_dir(&folder.0)).exits(0);
+    let run = run().exits(0).json();
+    assert_eq!([&run["backend"], &run["symbols"]["STEP"]], ["hardware", "07000000"]);
+}
+
+#[test]
 fn bad_arguments_are_refused_before_the_launch() {
     let folder = program("fault 1");
     folder.write("large", &[0; 65]);
+    folder.write("nothing", &[]);
     for (arguments, cause) in [
         ("--set STEP", "write SYMBOL=VALUE"),
         ("--set STEP=ten", "`ten` is not a decimal or hexadecimal integer"),
@@ -131,6 +165,7 @@ fn bad_arguments_are_refused_before_the_launch() {
         ("--set STEP=1.5f64", "`STEP` has 4 bytes, and that float has 8"),
         ("--set INPUT=1", "use --set INPUT=@FILE"),
         ("--set INPUT=@large", "`INPUT` has 64 bytes, and large is too large"),
+        ("--set INPUT=@nothing", "cannot set `INPUT`: nothing is empty"),
         ("--set INPUT=@absent", "cannot read absent"),
         ("--set step=1", "no variable `step` (did you mean `STEP`?); it has `TOTAL`, `STEP`"),
         ("--get SUM", "no variable `SUM`"),
