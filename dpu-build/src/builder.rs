@@ -8,6 +8,9 @@ use std::{
 use cargo_metadata::{Artifact, Message};
 use dpu_isa::Chip;
 
+use dpu_link::Job;
+use rayon::prelude::*;
+
 use crate::{
     Error, Notify, Profile, Target, cache,
     dep_info::Sources,
@@ -195,7 +198,7 @@ impl Builder {
     /// Yields at least one kernel.
     fn build_project(&self, project: &Project, notify: Notify) -> Result<Built, Error> {
         let target = Target::prepare_with(self.chip, notify)?;
-        let _lock = project.lock()?;
+        let lock = project.lock()?;
         let (artifacts, warnings) = self.compile(self.command(&target, project, "build"))?;
 
         let mut sources = Sources::default();
@@ -206,7 +209,7 @@ impl Builder {
             .files
             .extend(Some(project.manifest.with_file_name("src/bin")).filter(|d| d.is_dir()));
         let elf_dir = self.elf_dir(&target, project);
-        let mut kernels = Vec::new();
+        let mut jobs = Vec::new();
         for artifact in artifacts {
             if artifact.package_id.repr.starts_with("path+") {
                 sources.files.insert(artifact.manifest_path.into());
@@ -215,17 +218,26 @@ impl Builder {
             let hand_over = HandOver::read(executable.as_ref())?;
             sources.add(executable.as_ref(), &hand_over, &project.target_dir)?;
 
-            // Linked every time: cargo cannot know when the linker has changed.
             let name = artifact.target.name;
-            let elf = hand_over.link(&name, &target.sysroot)?;
+            let job = Job::read(hand_over.options(&target.sysroot)).map_err(Error::link(&name))?;
+            jobs.push((name, job));
+        }
+        drop(lock);
+
+        // Linked every time: cargo cannot know when the linker has changed.
+        jobs.sort_by(|a, b| a.0.cmp(&b.0));
+        let link = |(name, job): (String, Job)| {
+            let elf = job.link().map_err(Error::link(&name))?;
             let path = elf_dir.join(format!("{name}.elf"));
             cache::write(&path, &elf)?;
-            kernels.push(Kernel { name, path, elf });
-        }
+            Ok(Kernel { name, path, elf })
+        };
+        // Collected twice, so that the error is always that of the first name.
+        let results: Vec<_> = jobs.into_par_iter().map(link).collect();
+        let kernels = results.into_iter().collect::<Result<Vec<_>, Error>>()?;
         if kernels.is_empty() {
             return Err(Error::NoBinary("each binary needs a feature that is off".to_owned()));
         }
-        kernels.sort_by(|a, b| a.name.cmp(&b.name));
         Ok(Built { kernels, sources, warnings })
     }
 

@@ -39,8 +39,29 @@ pub const IDENTITY: &str = concat!(env!("CARGO_PKG_VERSION"), "-", env!("DPU_LIN
 
 /// Compiles and links a kernel, and returns its ELF file.
 pub fn link(options: &Options) -> Result<Vec<u8>, Error> {
-    let members = bitcode::read_members(&options.inputs)?;
-    on_large_stack(|| pipeline::link(options, &members, bitcode::Roots::Kernel))
+    Job::read(options.clone())?.link()
+}
+
+/// A link whose inputs have been read, so that their files may change.
+pub struct Job {
+    options: Options,
+    members: Vec<bitcode::Member>,
+}
+
+impl Job {
+    /// Reads the inputs.
+    pub fn read(options: Options) -> Result<Self, Error> {
+        Ok(Self { members: bitcode::read_members(&options.inputs)?, options })
+    }
+
+    /// As [`link`].
+    pub fn link(&self) -> Result<Vec<u8>, Error> {
+        self.link_from(bitcode::Roots::Kernel)
+    }
+
+    fn link_from(&self, roots: bitcode::Roots<'_>) -> Result<Vec<u8>, Error> {
+        on_large_stack(|| pipeline::link(&self.options, &self.members, roots))
+    }
 }
 
 /// LLVM's passes recurse deeply, and the caller's thread may have a small stack.

@@ -1,9 +1,9 @@
 //! The `#[dpu_rt::test]` functions of a crate, each of which links as a program of its own.
 
-use crate::bitcode::{self, Member, Roots};
+use crate::bitcode::Roots;
 use crate::error::{Error, Result};
 use crate::llvm::{Context, Value, ValueKind};
-use crate::{Options, on_large_stack, pipeline, symbol};
+use crate::{Job, Options, symbol};
 
 /// The layout of the records that `dpu-rt/src/kernel_test.rs` writes.
 const RECORD_VERSION: u32 = 1;
@@ -33,21 +33,18 @@ pub enum PanicValues {
 }
 
 /// A crate that was compiled with `cfg(test)`. It holds the inputs, so their files may change.
-pub struct Suite {
-    options: Options,
-    members: Vec<Member>,
-}
+pub struct Suite(Job);
 
 impl Suite {
     pub fn read(options: Options) -> Result<Self> {
-        Ok(Self { members: bitcode::read_members(&options.inputs)?, options })
+        Job::read(options).map(Self)
     }
 
     /// Sorted by path.
     pub fn tests(&self) -> Result<Vec<Test>> {
-        let context = Context::new(&self.options.rustc_sysroot)?;
+        let context = Context::new(&self.0.options.rustc_sysroot)?;
         let mut tests = Vec::new();
-        for member in self.members.iter().filter(|member| !member.is_in_archive) {
+        for member in self.0.members.iter().filter(|member| !member.is_in_archive) {
             let error = |problem| Error::Input { input: member.name.clone(), problem };
             let module = context.read_lazily(&member.bitcode).map_err(error)?;
             for global in module.globals().filter(|global| global.kind() == ValueKind::Variable) {
@@ -65,7 +62,7 @@ impl Suite {
 
     /// The ELF file of one test.
     pub fn link(&self, test: &Test, values: PanicValues) -> Result<Vec<u8>> {
-        on_large_stack(|| pipeline::link(&self.options, &self.members, Roots::Test(test, values)))
+        self.0.link_from(Roots::Test(test, values))
     }
 }
 

@@ -5,6 +5,7 @@ use std::{
     fs,
     path::Path,
     sync::{LazyLock, Mutex, OnceLock},
+    thread,
 };
 
 use dpu_build::{Builder, Chip, Profile};
@@ -61,13 +62,16 @@ impl Kernel {
     }
 
     /// Every kernel that is meant to link, as [`Self::in_both_profiles`] builds it.
-    pub fn all() -> impl Iterator<Item = &'static Self> {
+    pub fn all() -> Vec<&'static Self> {
         let files = fs::read_dir(Path::new(KERNELS).join("src/bin")).unwrap();
         let names =
             files.map(|file| file.unwrap().path().file_stem().unwrap().display().to_string());
-        names
-            .filter(|name| !name.starts_with("refused"))
-            .flat_map(|name| Self::in_both_profiles(&name))
+        let names: Vec<_> = names.filter(|name| !name.starts_with("refused")).collect();
+        // The tests that call this would otherwise wait for each other at every kernel.
+        thread::scope(|scope| {
+            scope.spawn(|| names.iter().rev().for_each(|name| _ = Self::in_both_profiles(name)));
+            names.iter().flat_map(|name| Self::in_both_profiles(name)).collect()
+        })
     }
 
     pub fn build(name: &str, chip: Chip, profile: Profile) -> &'static Self {
