@@ -57,11 +57,15 @@ fn attempt(
 
     // How much room unrolling has is an estimate, so the program is kept as it was without.
     let rolled = program.functions.clone();
-    if goal != Goal::Size
-        && optimize::unroll_loops(&mut program, &graph, options.chip.iram_instructions())?
-    {
+    let capacity = options.chip.iram_instructions();
+    for capacity in [capacity, capacity / 4 * 3] {
+        if goal == Goal::Size || !optimize::unroll_loops(&mut program, &graph, capacity)? {
+            break;
+        }
         match back_end.run(&mut program, &dump) {
-            Err(Error::OutOfRoom { memory: "IRAM" | "WRAM", .. }) => program.functions = rolled,
+            Err(Error::OutOfRoom { memory: "IRAM" | "WRAM", .. }) => {
+                program.functions = rolled.clone()
+            }
             result => return result,
         }
     }

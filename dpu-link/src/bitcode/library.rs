@@ -65,7 +65,8 @@ impl<'c> Library<'c> {
     }
 
     fn defined_twice(&self, name: &str, members: [usize; 2]) -> Error {
-        let what = match name.strip_prefix(symbol::VARIABLE_PREFIX) {
+        let variable = name.strip_prefix(symbol::VARIABLE_PREFIX);
+        let what = match variable.or(name.strip_prefix(symbol::TYPE_PREFIX)) {
             Some(variable) => format!("the host variable `{variable}`"),
             None if name == symbol::MAIN || name == symbol::TASKLETS => {
                 "the `#[entry]` function".into()

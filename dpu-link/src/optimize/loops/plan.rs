@@ -130,6 +130,12 @@ fn wish(
     {
         copies *= 2;
     }
+    // A constant number of rounds may have another even factor, which leaves none over.
+    let leaves_none = |&copies: &u32| is_counted && last.ends_after_multiple(copies, known);
+    if copies > 1 && !leaves_none(&copies) {
+        let mut factors = (copies..=MOST_COPIES).step_by(2).filter(leaves_none);
+        copies = factors.find(|&copies| is_allowed(copies)).unwrap_or(copies);
+    }
     let gain = overhead * (1.0 - 1.0 / f64::from(copies));
     let versions = if of.pointers_to_check(body, known, copies).is_empty() { 1 } else { 2 };
     let growth = versions * ((copies + 1) * size + 4 * tests + of.counters.len() as u32);
