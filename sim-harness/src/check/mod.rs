@@ -113,7 +113,9 @@ impl Check for Checker {
             DmaOp::Sdma => {
                 let mut old = [0; 8];
                 let is_word = local.len() == 8 && dpu.mram.read(transfer.mram, &mut old).is_ok();
-                let same = (0..8).filter(|&byte| is_word && local[byte] == old[byte]);
+                // The vendor's code merges in registers. `dpu-rt` stores only the bytes it means.
+                let may_be_merged = is_word && !self.layout.is_rust;
+                let same = (0..8).filter(|&byte| may_be_merged && local[byte] == old[byte]);
                 let unchanged = same.map(|byte| 1 << byte).sum();
                 values.write_mram(*at, transfer, |word| {
                     races.written_back(transfer, word, unchanged)
@@ -202,7 +204,10 @@ impl Checker {
     fn call(&mut self, tasklet: &Tasklet, op: &Operation, facts: Facts) {
         let (at, (a, b)) = (self.at, tasklet.sources(op));
         let target = Pc(a.wrapping_add(b) as u16);
-        self.values.require(at, facts.reads, Usage::Address, &mut self.reports);
+        // A division jumps into its steps by the size of its operands.
+        if !self.values.is_on_detour(at.tasklet) {
+            self.values.require(at, facts.reads, Usage::Address, &mut self.reports);
+        }
         self.values.define_registers(at.tasklet, facts.writes);
         if facts.writes == 0 {
             if facts.reads != 0 {

@@ -59,6 +59,10 @@ impl Values {
         }
     }
 
+    pub fn is_on_detour(&self, tasklet: TaskletId) -> bool {
+        self.detours[tasklet.index()].is_some()
+    }
+
     /// Comes before each instruction.
     #[inline]
     pub fn follow_detour(&mut self, tasklet: TaskletId) {

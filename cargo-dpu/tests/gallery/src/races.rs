@@ -46,8 +46,8 @@ pub fn relaxed_flag(me: &Tasklet) {
     }
 }
 
-pub fn same_mram_element(me: &Tasklet) {
-    OUTPUT.write(5, &[me.id() as u32]);
+pub fn same_mram_element(_: &Tasklet) {
+    OUTPUT.at(5).set(1);
 }
 
 pub fn overlapping_blocks(me: &Tasklet) {

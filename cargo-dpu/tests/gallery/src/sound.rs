@@ -65,12 +65,12 @@ pub fn last_one_sums(me: &Tasklet) {
     }
 }
 
-/// Multiplication and `min` branch on the garbage after the input, but the host does not read that.
+/// The arithmetic branches on the garbage after the input, but the host does not read that.
 pub fn unused_tail(me: &Tasklet) {
     if me.id() == 0 {
         let mut block = DmaBuf::<u32, 16>::zeroed();
         INPUT.read(0, &mut block[..]);
-        block.iter_mut().for_each(|x| *x = x.wrapping_mul(*x).min(1000));
+        block.iter_mut().for_each(|x| *x = x.wrapping_mul(*x / black_box(3)).min(1000));
         OUTPUT.write(0, &block[..]);
     }
 }
