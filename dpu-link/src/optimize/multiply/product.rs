@@ -100,9 +100,17 @@ impl Expander<'_> {
         let by_shifts = [(a.word, b.word), (b.word, a.word)]
             .into_iter()
             .find_map(|(x, other)| Some((x, Chain::new(other.as_const()?, width))));
+        // A word times a half is as many products, and the word is often small. Negative halves
+        // and constants gain nothing from the tests.
+        let is_plain = |x: Number| {
+            x.word.as_const().is_none()
+                && digits(x.bits).iter().all(|(_, digit)| matches!(digit, Factor::Ul | Factor::Uh))
+        };
+        let tests_pay = GENERAL_COST <= self.budget && is_plain(a) && is_plain(b);
+        let most_products = MOST_BYTE_PRODUCTS - usize::from(tests_pay);
         match by_shifts {
             Some((x, chain)) if chain.cost() <= by_bytes.min(self.budget) => chain.emit(self.b, x),
-            _ if by_bytes <= self.budget && pairs.len() <= MOST_BYTE_PRODUCTS => {
+            _ if by_bytes <= self.budget && pairs.len() <= most_products => {
                 self.sum_of_byte_products([a.word, b.word], &pairs)
             }
             _ if GENERAL_COST <= self.budget => self.general_product(a, b),

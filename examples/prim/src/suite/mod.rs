@@ -9,6 +9,7 @@ pub mod hst_s;
 pub(crate) mod image;
 pub mod mlp;
 pub mod nw;
+mod prefix_sums;
 pub mod red;
 pub mod scan_rss;
 pub mod scan_ssa;

@@ -1,12 +1,11 @@
 //! SCAN-RSS: inclusive prefix sums. Each DPU reduces its part, the host scans their totals, and
 //! each DPU scans its part from what precedes it.
 
-use std::mem;
-
 use anyhow::Result;
 use dpu_host::{DpuSet, Program};
 use fastrand::Rng;
 
+use super::prefix_sums;
 use crate::{Problem, Solution, Traffic, Values};
 
 mod kernel {
@@ -18,21 +17,16 @@ pub struct ScanRss(pub(crate) Vec<i64>);
 
 impl Problem for ScanRss {
     const NAME: &str = "SCAN-RSS";
-    const SIZE: &[(&str, usize)] = &[("elements", 1 << 19)];
+    const SIZE: &[(&str, usize)] = prefix_sums::SIZE;
     const KERNEL: fn() -> Program = kernel::program;
     type Element = i64;
 
     fn generate(size: &[usize], values: Values, rng: &mut Rng) -> Result<Self> {
-        let range = if values == Values::Prim { 0..=i32::MAX.into() } else { i64::MIN..=i64::MAX };
-        Ok(Self((0..size[0]).map(|_| rng.i64(range.clone())).collect()))
+        Ok(Self(prefix_sums::generate(size[0], values, rng)))
     }
 
     fn on_cpu(&self) -> Vec<i64> {
-        let mut sums = self.0.clone();
-        for index in 1..sums.len() {
-            sums[index] = sums[index].wrapping_add(sums[index - 1]);
-        }
-        sums
+        prefix_sums::inclusive(&self.0)
     }
 
     fn on_dpus(&self, dpus: &mut DpuSet) -> Result<Solution<i64>> {
@@ -40,10 +34,8 @@ impl Problem for ScanRss {
         dpus.set(kernel::STEP, 0)?;
         let first = dpus.launch()?;
 
-        let totals = dpus.get_all(kernel::TOTAL)?.into_iter();
-        let offsets =
-            totals.scan(0_i64, |sum, total| Some(mem::replace(sum, sum.wrapping_add(total))));
-        dpus.set_each(kernel::OFFSET, offsets)?;
+        let totals = dpus.get_all(kernel::TOTAL)?;
+        dpus.set_each(kernel::OFFSET, prefix_sums::exclusive(&totals))?;
         dpus.set(kernel::STEP, 1)?;
         let launches = vec![first, dpus.launch()?];
         Ok(Solution { answer: dpus.join(kernel::OUTPUT, &split)?, launches })
