@@ -61,7 +61,11 @@ impl<T: Plain> Mram<'_, T> {
     /// Replaces the value, and returns the old one.
     #[inline]
     pub fn swap(self, new: T) -> T {
-        self.exchange(|_| Some(new))
+        // The race checker knows an update by its read, which must stay even if nobody wants it.
+        self.exchange(|old| {
+            core::hint::black_box(old);
+            Some(new)
+        })
     }
 
     /// Replaces the value if it has the same bits as `current`, and returns the old one.

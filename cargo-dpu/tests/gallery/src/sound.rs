@@ -59,6 +59,9 @@ pub fn mutexes_without_bits(_: &Tasklet) {
 pub fn last_one_sums(me: &Tasklet) {
     #[mram]
     static DONE: u32 = 0;
+    #[mram]
+    static LATEST: u32 = 0;
+    LATEST.swap(me.id() as u32);
     OUTPUT.at(me.id()).set(5);
     if DONE.fetch_add(1) == TASKLETS as u32 - 1 {
         assert_eq!((0..TASKLETS).map(|id| OUTPUT.at(id).get()).sum::<u32>(), 20);
