@@ -27,6 +27,8 @@ const OUTER_BUILD: &[&str] = &[
     "DEP_",
     "OUT_DIR",
     "RUSTC_LINKER",
+    // Not set to be empty: cargo would then stop caching what it asks of rustc.
+    "RUSTC_WORKSPACE_WRAPPER",
     "RUSTFLAGS",
     "RUST_TARGET_PATH",
 ];
@@ -70,8 +72,8 @@ pub(crate) fn command(program: impl AsRef<OsStr>) -> Command {
             command.env_remove(name);
         }
     }
-    // Empty, not absent, so that they also override cargo's configuration files.
-    command.env("RUSTC_WRAPPER", "").env("RUSTC_WORKSPACE_WRAPPER", "");
+    // Empty, not absent, so that it also overrides cargo's configuration files.
+    command.env("RUSTC_WRAPPER", "");
     command
 }
 
