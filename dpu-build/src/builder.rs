@@ -222,6 +222,7 @@ impl Builder {
             let job = Job::read(hand_over.options(&target.sysroot)).map_err(Error::link(&name))?;
             jobs.push((name, job));
         }
+        // The jobs hold their inputs, so another build may now replace the files.
         drop(lock);
 
         // Linked every time: cargo cannot know when the linker has changed.

@@ -189,26 +189,25 @@ impl<'m> Value<'m> {
             .map(BasicBlock)
     }
 
+    /// The attribute of the whole function, or of the parameter numbered from 1; null if there is none.
+    fn attribute(self, index: u32, name: &str) -> Ref {
+        // SAFETY: the kind is checked, and an index that has no attributes gives null.
+        unsafe { call!(GetEnumAttributeAtIndex(self.function(), index, attribute_kind(name))) }
+    }
+
     pub fn has_attribute(self, name: &str) -> bool {
-        // SAFETY: the kind is checked.
-        !unsafe {
-            call!(GetEnumAttributeAtIndex(self.function(), WHOLE_FUNCTION, attribute_kind(name)))
-        }
-        .is_null()
+        !self.attribute(WHOLE_FUNCTION, name).is_null()
     }
 
     pub fn param_has_attribute(self, param: u32, name: &str) -> bool {
-        // SAFETY: the kind is checked, and an index that has no attributes gives null.
-        !unsafe { call!(GetEnumAttributeAtIndex(self.function(), param + 1, attribute_kind(name))) }
-            .is_null()
+        !self.attribute(param + 1, name).is_null()
     }
 
     /// What a pointer parameter is said to be aligned to, from 1 to 8.
     pub fn param_alignment(self, param: u32) -> u32 {
-        // SAFETY: the kind is checked, and `align` is an attribute that has a value.
+        let align = self.attribute(param + 1, "align");
+        // SAFETY: `align` is an attribute that has a value, and is read only if it is there.
         unsafe {
-            let align =
-                call!(GetEnumAttributeAtIndex(self.function(), param + 1, attribute_kind("align")));
             if align.is_null() { 1 } else { call!(GetEnumAttributeValue(align)).min(8) as u32 }
         }
     }

@@ -6,7 +6,7 @@ use itertools::Itertools;
 
 use super::close::close;
 use super::copy::Round;
-use super::shape::{Loop, Survey};
+use super::shape::{Counter, Loop, Survey};
 use crate::cfg::Block;
 use crate::ir::{BinaryOp, BlockData, Body, Comparison, Edge, Exit, Inst, KnownBits, Op, Operand};
 use crate::optimize::sums::Sum;
@@ -25,11 +25,7 @@ impl Loop<'_> {
             return None;
         }
         let mut addresses = body.blocks[self.header].insts.iter().filter_map(word_address);
-        addresses.find_map(|address| {
-            let sum = Some(self.sums.of(address)).filter(|sum| sum.constant % 4 == 0)?;
-            let mut steppers = self.counters.iter().filter(|counter| counter.series.step == 4);
-            Some(steppers.find(|counter| sum.terms[..] == [(counter.param.into(), 1)])?.index)
-        })
+        addresses.find_map(|address| Some(self.walker(address, 4, 4)?.index))
     }
 
     /// The indices of the parameters that walk over bytes which only the multiplier reads, from
@@ -43,13 +39,18 @@ impl Loop<'_> {
         };
         let loads = insts().filter(|inst| matches!(inst.op, Op::Load { size: Size::Byte, .. }));
         let pointer = |load: &Inst| {
-            let sum = Some(self.sums.of(load.args[0])).filter(|sum| sum.constant % 8 == 0)?;
-            let mut steppers = self.counters.iter().filter(|counter| counter.series.step == 1);
-            let counter = steppers.find(|counter| sum.terms[..] == [(counter.param.into(), 1)])?;
+            let counter = self.walker(load.args[0], 1, 8)?;
             (!is_settled(&counter.series.start, known)).then_some(counter.index)
         };
         let factors = loads.filter(|load| copies >= 8 && is_factor(load.results[0].into()));
         factors.filter_map(pointer).unique().collect()
+    }
+
+    /// The counter with this `step` from which `address` lies a multiple of `unit` away.
+    fn walker(&self, address: Operand, step: u32, unit: u32) -> Option<&Counter> {
+        let sum = Some(self.sums.of(address)).filter(|sum| sum.constant % unit == 0)?;
+        let mut steppers = self.counters.iter().filter(|counter| counter.series.step == step);
+        steppers.find(|counter| sum.terms[..] == [(counter.param.into(), 1)])
     }
 }
 

@@ -116,8 +116,9 @@ fn wish(
         _ => u32::MAX,
     } / last.stride;
     let is_counted = others.is_empty() && of.pointer_to_align(body, known).is_none();
+    let leaves_none = |&copies: &u32| is_counted && last.ends_after_multiple(copies, known);
     let is_allowed = |copies: u32| {
-        let rounds_needed = if is_counted && last.ends_after_multiple(copies, known) {
+        let rounds_needed = if leaves_none(&copies) {
             Some(copies).filter(|&copies| copies <= MOST_COPIES)
         } else {
             Some(2 * copies).filter(|_| copies <= MOST_COPIES_WITH_REST)
@@ -131,7 +132,6 @@ fn wish(
         copies *= 2;
     }
     // A constant number of rounds may have another even factor, which leaves none over.
-    let leaves_none = |&copies: &u32| is_counted && last.ends_after_multiple(copies, known);
     if copies > 1 && !leaves_none(&copies) {
         let mut factors = (copies..=MOST_COPIES).step_by(2).filter(leaves_none);
         copies = factors.find(|&copies| is_allowed(copies)).unwrap_or(copies);
